@@ -1,0 +1,66 @@
+import { type JsonObject, member } from '../kube/json.js';
+import type { Resource } from '../kube/resource.js';
+import type { ReviewRequest } from './codec.js';
+
+/** What a SubjectAccessReview asks about. */
+export interface Permission {
+  verb: string;
+  group: string;
+  resource: string;
+  subresource?: string;
+  name?: string;
+  namespace?: string;
+}
+
+/** The caller's own control plane. A call that fails, or outlasts the request's deadline, throws a `ClusterError`. */
+export interface Cluster {
+  /** The settings say outright that there is no kubeconfig. Every call fails, unless the rule can do without. */
+  readonly optedOut?: boolean;
+  list(resource: Resource, namespace?: string): Promise<JsonObject[]>;
+  get(resource: Resource, name: string, namespace?: string): Promise<JsonObject | undefined>;
+  /** Writes only if the stored `resourceVersion` is still the object's; resolves to whether it was. */
+  updateStatus(resource: Resource, object: JsonObject): Promise<boolean>;
+  allows(user: ReviewRequest['userInfo'], permission: Permission): Promise<boolean>;
+}
+
+/** Its message goes to the user and the log, so it holds no credential and no object. */
+export class ClusterError extends Error {
+  override name = 'ClusterError';
+  /** A write was sent and no clear answer came back. */
+  readonly outcomeUnknown: boolean;
+
+  constructor(message: string, { outcomeUnknown = false } = {}) {
+    super(message);
+    this.outcomeUnknown = outcomeUnknown;
+  }
+}
+
+/** By name, because the client and the rule come in separate bundles, each with its own copy of the class. */
+export const isClusterError = (error: unknown): error is ClusterError =>
+  error instanceof Error && error.name === 'ClusterError';
+
+export function unreachableCluster(why: string, { optedOut = false } = {}): Cluster {
+  const fail = () => Promise.reject(new ClusterError(why));
+  return { optedOut, list: fail, get: fail, updateStatus: fail, allows: fail };
+}
+
+/** A cluster that holds just these objects, stores nothing, and grants every permission. */
+export function offlineCluster(objects: readonly JsonObject[] = []): Cluster {
+  const metadata = (object: JsonObject, key: string) => member(object.metadata, key);
+  const shelf = (group: string, kind: unknown, namespace: unknown = '') => JSON.stringify([group, kind, namespace]);
+  const shelves = new Map<string, JsonObject[]>();
+  for (const object of objects) {
+    const group = String(object.apiVersion).split('/').slice(0, -1).join('/');
+    for (const key of new Set([shelf(group, object.kind), shelf(group, object.kind, metadata(object, 'namespace'))])) {
+      if (!shelves.get(key)?.push(object)) shelves.set(key, [object]);
+    }
+  }
+  const list: Cluster['list'] = async ({ group, kind }, namespace) => shelves.get(shelf(group, kind, namespace)) ?? [];
+  return {
+    list,
+    get: async (resource, name, namespace) =>
+      (await list(resource, namespace)).find((object) => metadata(object, 'name') === name),
+    updateStatus: async () => true,
+    allows: async () => true,
+  };
+}

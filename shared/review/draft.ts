@@ -1,0 +1,98 @@
+import type { Step } from '../kube/fault.js';
+import { type Entry, Field, type Item, type Key, type Member, type Report } from '../kube/field.js';
+import { isObject, type JsonObject, parseJson, setMember, stringifyJson } from '../kube/json.js';
+
+/** Besides faults, a mutation reports its edits: JSON Patch operations, each as JSON text. */
+export interface EditReport extends Report {
+  edits: string[];
+}
+
+const keyOf = (step: Step) => (typeof step === 'object' ? step.key : step);
+
+/**
+ * A cursor that can edit. Each edit changes the object and records one JSON Patch operation, so a patch holds
+ * what a rule did and nothing else, and costs nothing for the parts that it left alone.
+ */
+export class Draft<T> extends Field<T> {
+  declare protected readonly report: EditReport;
+  declare protected readonly parent: Draft<unknown> | undefined;
+  declare at: <K extends Key<T>>(key: K) => Draft<Member<T, K>>;
+  declare entry: (key: string) => Draft<Entry<T>>;
+  declare entries: () => [key: string, value: Draft<Entry<T>>][];
+  declare items: () => Draft<Item<T>>[];
+
+  /** Creates missing parents. Setting the scalar that is there already is no edit. */
+  set(value: T | null): void {
+    const holder = this.holder();
+    const key = keyOf(this.step);
+    const exists = Object.hasOwn(holder, key);
+    if (exists && holder[key] === value) return;
+    const stored = this.record(exists ? 'replace' : 'add', '', value);
+    setMember(holder, key, stored);
+    this.value = stored ?? undefined;
+  }
+
+  /** Sets the value unless one is present. */
+  default(value: T): void {
+    if (this.current() === undefined) this.set(value);
+  }
+
+  remove(): void {
+    const holder = this.parent?.current();
+    if (Array.isArray(holder) && typeof this.step === 'number') {
+      throw new TypeError('Removing a list item would move the others: use keep() on the list.');
+    }
+    if (!isObject(holder) || !Object.hasOwn(holder, keyOf(this.step))) return;
+    delete holder[keyOf(this.step)];
+    this.value = undefined;
+    this.report.edits.push(`{"op":"remove","path":${JSON.stringify(this.pointer)}}`);
+  }
+
+  /** Creates the list if it is missing. */
+  append(item: Item<T>): void {
+    const list = this.current();
+    if (Array.isArray(list)) list.push(this.record('add', '/-', item));
+    else this.set([item] as T);
+  }
+
+  /** Drops the list's other items. */
+  keep(wanted: (item: Field<Item<T>>) => boolean): void {
+    const list = this.current();
+    if (!Array.isArray(list)) return;
+    const kept = list.filter((item, index) => wanted(this.child(item, index)));
+    if (kept.length < list.length) this.set(kept as T);
+  }
+
+  protected override child<C>(value: unknown, step: Step): Draft<C> {
+    return new Draft(value as C, this.report, this as Draft<unknown>, step);
+  }
+
+  private get pointer(): string {
+    if (!this.parent) return '';
+    return `${this.parent.pointer}/${String(keyOf(this.step)).replaceAll('~', '~0').replaceAll('/', '~1')}`;
+  }
+
+  /** Reads the value afresh, for another cursor may have edited it since this one was made. */
+  private current(): T | undefined {
+    if (!this.parent) return this.value;
+    const holder = this.parent.current();
+    const key = keyOf(this.step);
+    const exists = typeof holder === 'object' && holder !== null && Object.hasOwn(holder, key);
+    this.value = exists ? (((holder as JsonObject)[key] as T) ?? undefined) : undefined;
+    return this.value;
+  }
+
+  private holder(): JsonObject {
+    if (!this.parent) throw new TypeError('A mutation edits members; it cannot replace the whole object.');
+    this.parent.default({});
+    return this.parent.value as JsonObject;
+  }
+
+  /** Returns a copy of the value, so that a later edit never reaches into a rule's constant. */
+  private record<V>(op: 'add' | 'replace', suffix: string, value: V): V {
+    const json = stringifyJson(value);
+    if (json === undefined) throw new TypeError('undefined is not a JSON value: use remove().');
+    this.report.edits.push(`{"op":"${op}","path":${JSON.stringify(this.pointer + suffix)},"value":${json}}`);
+    return typeof value === 'object' ? (parseJson(json) as V) : value;
+  }
+}

@@ -1,0 +1,85 @@
+/**
+ * Schemas that read an object as Go decodes it: every member is optional, `null` is absent, and unknown members are
+ * ignored. A schema only checks. Rules get the object as it came, so a default or transform in one has no effect.
+ */
+import * as z from 'zod/mini';
+import english from 'zod/v4/locales/en.js';
+import type { Fault, Step } from '../kube/fault.js';
+import { isObject } from '../kube/json.js';
+
+export type Schema<T = unknown> = z.ZodMiniType<unknown, T>;
+export type Infer<S extends Schema> = z.input<S>;
+
+type Members<Shape extends Record<string, Schema>> = { [K in keyof Shape]?: Infer<Shape[K]> | null };
+
+/** Building a zod node is most of a cold start, so each schema is wrapped only once. */
+const wrapped = new WeakMap<Schema, Schema>();
+
+function nullish(schema: Schema): Schema {
+  if (!wrapped.has(schema)) wrapped.set(schema, z.nullish(schema));
+  return wrapped.get(schema) as Schema;
+}
+
+export function struct<Shape extends Record<string, Schema>>(shape: Shape): Schema<Members<Shape>> {
+  const members = Object.entries(shape).map(([key, schema]) => [key, nullish(schema)]);
+  return z.object(Object.fromEntries(members)) as Schema<Members<Shape>>;
+}
+
+export const list = <T>(item: Schema<T>) => z.array(nullish(item)) as Schema<(T | null | undefined)[]>;
+
+/** A value that a function checks. `misfitIn` gives the fault, with its path from that value on. */
+export const checkedBy = <T>(misfitIn: (value: unknown) => Fault | undefined) =>
+  z.unknown().check((payload) => {
+    const fault = misfitIn(payload.value);
+    if (fault) payload.issues.push({ code: 'custom', input: payload.value, params: { fault } });
+  }) as Schema<T>;
+
+/** Not `z.record`, which passes over a key named `__proto__`: to Kubernetes that is a name like any other. */
+export function map<T>(values: Schema<T>): Schema<Record<string, T | null | undefined>> {
+  const misfitIn = misfitFinder(values);
+  return checkedBy((value) => {
+    if (!isObject(value)) return { path: [], detail: 'expected an object' };
+    for (const key of Object.keys(value)) {
+      const fault = value[key] === null ? undefined : misfitIn(value[key]);
+      if (fault) return { ...fault, path: [{ key }, ...fault.path] };
+    }
+  });
+}
+
+/** A number or string that must pass a test. Its fault shows the value. */
+export const scalar = <T>(test: (value: unknown) => boolean, expected: string) =>
+  z.custom<T>(test, { error: `expected ${expected}`, params: { shown: true } }) as Schema<T>;
+
+export const isInt32 = (value: unknown): boolean => typeof value === 'number' && (value | 0) === value;
+
+export const text = z.string();
+export const flag = z.boolean();
+export const anything = z.unknown();
+export const texts = list(text);
+export const textMap = map(text);
+export const int32 = scalar<number>(isInt32, 'a 32-bit integer');
+export const int64 = scalar<number | bigint>(
+  (value) => (typeof value === 'bigint' ? BigInt.asIntN(64, value) === value : Number.isSafeInteger(value)),
+  'a 64-bit integer',
+);
+
+/** Compiling takes milliseconds, which a cold start should not pay and a function in steady use soon earns back. */
+const USES_BEFORE_COMPILING = 16;
+
+/** Returns a function that finds the first place where a value does not fit the schema. */
+export function misfitFinder(schema: Schema): (value: unknown) => Fault | undefined {
+  let uses = 0;
+  let current = schema;
+  return (value) => {
+    if (++uses === USES_BEFORE_COMPILING) current = z.compile(schema);
+    if (z.validate(current, value)) return;
+    // Without abortEarly, a list of a million wrong items would make a million issues.
+    const context = { error: english().localeError, reportInput: true, abortEarly: true };
+    const [issue] = z.safeParse(schema, value, context).error?.issues ?? [];
+    const path = (issue?.path ?? []) as Step[];
+    const { fault, shown } = (issue?.code === 'custom' && issue.params) || {};
+    if (fault) return { type: 'FieldValueInvalid', ...fault, path: [...path, ...fault.path] };
+    const detail = issue?.message.replace(/^Invalid input: /, '') ?? 'does not fit its schema';
+    return { path, type: 'FieldValueInvalid', value: shown && issue?.input, detail };
+  };
+}
