@@ -1,0 +1,4 @@
+import { karmadaResource } from '../suite.js';
+
+export const federatedHpas = karmadaResource('autoscaling', 'FederatedHPA', 'federatedhpas', 'Namespaced');
+export const cronFederatedHpas = karmadaResource('autoscaling', 'CronFederatedHPA', 'cronfederatedhpas', 'Namespaced');

@@ -1,0 +1,65 @@
+import { emptyReport, Field } from '../../../kube/field.js';
+import { quote } from '../../../kube/text.js';
+import { validating } from '../../../review/admission.js';
+import { type Infer, struct, text } from '../../../review/schema.js';
+import { karmadaHook } from '../suite.js';
+import { luaProblem } from './lua/parser.js';
+import { OPERATIONS } from './operations.js';
+import { interpreterCustomizations } from './resources.js';
+
+const Script = struct({ luaScript: text });
+const MEMBERS = Object.keys(OPERATIONS) as (keyof typeof OPERATIONS)[];
+
+const Customization = struct({
+  metadata: struct({ name: text }),
+  spec: struct({
+    target: struct({ apiVersion: text, kind: text }),
+    customizations: struct(Object.fromEntries(MEMBERS.map((member) => [member, Script]))),
+  }),
+});
+
+type CustomizationField = Field<Infer<typeof Customization>>;
+
+const nameOf = (customization: CustomizationField) => customization.at('metadata').at('name').text;
+const targetOf = (customization: CustomizationField, key: 'apiVersion' | 'kind') =>
+  customization.at('spec').at('target').at(key).text;
+const scriptOf = (customization: CustomizationField, member: string) =>
+  customization.at('spec').at('customizations').at(member).at('luaScript');
+
+export const validateInterpreterCustomization = validating({
+  ...karmadaHook('validate', interpreterCustomizations),
+  summary: 'Compiles each Lua script, and refuses a second script for the same target and operation',
+  schema: Customization,
+  reads: [['spec']],
+  cluster: {
+    rules: [
+      { apiGroups: [interpreterCustomizations.group], resources: [interpreterCustomizations.plural], verbs: ['list'] },
+    ],
+    optional: true,
+  },
+  async validate({ object, cluster }) {
+    if (cluster.optedOut)
+      object.at('spec').warn('was not checked for conflicts, because the webhook has no kubeconfig for this cluster');
+    const stored = cluster.optedOut ? [] : await cluster.list(interpreterCustomizations);
+    const rivals = stored
+      .map((other): CustomizationField => new Field(other, emptyReport()))
+      .filter((other) => nameOf(other) !== nameOf(object))
+      .filter((other) =>
+        (['apiVersion', 'kind'] as const).every((key) => targetOf(other, key) === targetOf(object, key)),
+      );
+
+    for (const member of MEMBERS) {
+      const script = scriptOf(object, member);
+      if (!script.text) continue;
+      // Dependencies from several scripts add up. For every other operation Karmada runs just one.
+      for (const rival of member === 'dependencyInterpretation' ? [] : rivals) {
+        if (!scriptOf(rival, member).text) continue;
+        script.forbidden(
+          `the customization ${quote(nameOf(rival))} already has a script for ${OPERATIONS[member]} on this target`,
+        );
+      }
+      const problem = luaProblem(script.text);
+      if (problem) script.invalid(`the script for ${OPERATIONS[member]} does not compile: ${problem}`, null);
+    }
+  },
+});

@@ -1,0 +1,98 @@
+import type { Field } from '../../../kube/field.js';
+import { labelKey } from '../../../kube/names.js';
+import type { Resource } from '../../../kube/resource.js';
+import { quote } from '../../../kube/text.js';
+import { validating } from '../../../review/admission.js';
+import { flag, type Infer, int32, list, struct, text, textMap, texts } from '../../../review/schema.js';
+import { permanentIdLabel } from '../permanent-id.js';
+import { karmadaHook } from '../suite.js';
+import { applicationFailoverMembers, isGraceful } from './failover.js';
+import { checkPlacement, Placement } from './placement.js';
+import { checkResourceSelectors, ResourceSelectors } from './selectors.js';
+
+const statePreservation = struct({ rules: list(struct({ aliasLabelName: text })) });
+const metadata = struct({ labels: textMap });
+
+/** Read in the stored policy too. */
+const alwaysRead = {
+  schedulerName: text,
+  priority: int32,
+  failover: struct({
+    application: struct({ ...applicationFailoverMembers, statePreservation }),
+    cluster: struct({ statePreservation }),
+  }),
+};
+
+const Spec = struct({
+  ...alwaysRead,
+  resourceSelectors: ResourceSelectors,
+  preemption: text,
+  propagateDeps: flag,
+  placement: Placement,
+  suspension: struct({ dispatching: flag, dispatchingOnClusters: struct({ clusterNames: texts }) }),
+});
+
+export function propagationValidator(resource: Resource) {
+  const idLabel = permanentIdLabel(resource);
+  return validating({
+    ...karmadaHook('validate', resource),
+    summary: 'Checks selectors, placement, failover and suspension; keeps the id and the scheduler fixed',
+    schema: struct({ metadata, spec: Spec }),
+    oldSchema: struct({ metadata, spec: struct(alwaysRead) }),
+    reads: [['spec'], ['metadata', 'labels', idLabel]],
+    validate({ object, oldObject, request }) {
+      const spec = object.at('spec');
+      const id = object.at('metadata').at('labels').entry(idLabel);
+      if (oldObject) {
+        checkUnchanged(spec.at('schedulerName'), oldObject.at('spec').at('schedulerName'));
+        checkUnchanged(id, oldObject.at('metadata').at('labels').entry(idLabel));
+      }
+      // A null label reads as "" in Go, and so counts as present.
+      if (!object.refused && !Object.hasOwn(object.value?.metadata?.labels ?? {}, idLabel)) {
+        id.required('the mutating webhook sets it when a policy is created; one made without it must be created anew');
+      }
+      if (object.refused) return;
+
+      const selectors = spec.at('resourceSelectors');
+      checkResourceSelectors(selectors, resource.scope === 'Namespaced' ? (request.namespace ?? '') : undefined);
+      if (spec.at('preemption').text === 'Always') {
+        for (const name of selectors.items().map((selector) => selector.at('name'))) {
+          if (!name.text) name.required('a policy that preempts must name each resource');
+        }
+      }
+      checkPlacement(spec.at('placement'));
+      checkFailover(spec);
+
+      const suspension = spec.at('suspension');
+      if (suspension.at('dispatching').value && suspension.at('dispatchingOnClusters').at('clusterNames').hasItems) {
+        suspension.invalid('may suspend all clusters (dispatching) or some (dispatchingOnClusters), not both');
+      }
+    },
+  });
+}
+
+function checkUnchanged(field: Field<string>, old: Field<string>): void {
+  if (field.text !== old.text) field.invalid(`cannot be changed from ${quote(old.text)}`, field.text);
+}
+
+function checkFailover(spec: Field<Infer<typeof Spec>>): void {
+  const application = spec.at('failover').at('application');
+  if (application.present) {
+    const dependencies = spec.at('propagateDeps');
+    if (!dependencies.value)
+      dependencies.invalid('must be true, so that a workload that fails over finds its dependencies', false);
+    application.at('decisionConditions').at('tolerationSeconds').inRange(0);
+
+    const grace = application.at('gracePeriodSeconds');
+    if (!isGraceful(application.at('purgeMode').text)) {
+      if (grace.present) grace.invalid('applies only to the purgeMode "Gracefully"');
+    } else if (grace.present) grace.inRange(1);
+    else grace.required('a graceful purgeMode needs it');
+  }
+  for (const preservation of [
+    application.at('statePreservation'),
+    spec.at('failover').at('cluster').at('statePreservation'),
+  ]) {
+    for (const rule of preservation.at('rules').items()) rule.at('aliasLabelName').matches(labelKey);
+  }
+}

@@ -1,0 +1,27 @@
+import type { Resource } from '../../kube/resource.js';
+import type { Suite } from '../../review/declaration.js';
+import { INVALID } from '../../review/verdict.js';
+
+/** Stands in for the ClusterDefinition webhooks of KubeBlocks v0.7. */
+export const kubeblocks: Suite = {
+  name: 'kubeblocks',
+  denial: INVALID,
+  replaces: {
+    mutating: 'kubeblocks-mutating-webhook-configuration',
+    validating: 'kubeblocks-validating-webhook-configuration',
+    takeover: 'moved',
+  },
+};
+
+export const clusterDefinitions: Resource = {
+  group: 'apps.kubeblocks.io',
+  versions: ['v1alpha1'],
+  kind: 'ClusterDefinition',
+  plural: 'clusterdefinitions',
+  scope: 'Cluster',
+  defaults: {
+    'spec.componentDefs[].consensusSpec.leader.name': 'leader',
+    'spec.componentDefs[].systemAccounts.passwordConfig.length': 10,
+    'spec.componentDefs[].systemAccounts.passwordConfig.numDigits': 2,
+  },
+};

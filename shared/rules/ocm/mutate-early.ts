@@ -1,0 +1,20 @@
+import { mutating } from '../../review/admission.js';
+import { int32, struct } from '../../review/schema.js';
+import { BAD_REQUEST } from '../../review/verdict.js';
+import { MUTATOR_NAME, managedClusters, ocm } from './suite.js';
+
+/** The hook of OCM's early registration component, which ran as an aggregated API. */
+export const mutateManagedClusterEarly = mutating({
+  suite: { ...ocm, name: 'ocm-early', unreadable: BAD_REQUEST, reviewVersions: ['v1beta1'] },
+  name: MUTATOR_NAME,
+  path: '/apis/admission.cluster.open-cluster-management.io/v1/managedclustermutators',
+  summary: 'Defaults the lease to 60 seconds',
+  resource: { ...managedClusters, versions: ['*'] },
+  // Some releases registered it for ManagedClusterSets too.
+  concerns: ({ resource }) => resource?.group === managedClusters.group && resource.resource === managedClusters.plural,
+  schema: struct({ spec: struct({ leaseDurationSeconds: int32 }) }),
+  mutate({ object }) {
+    const lease = object.at('spec').at('leaseDurationSeconds');
+    if (!lease.value) lease.set(60);
+  },
+});
