@@ -1,0 +1,72 @@
+/** Who is calling. API Gateway has checked that a certificate comes from the CA, and nothing else. */
+import { createHash, X509Certificate } from 'node:crypto';
+import type { APIGatewayEventClientCertificate } from 'aws-lambda';
+import { quote } from '../kube/text.js';
+import type { Declaration } from '../review/declaration.js';
+import { type ClusterSettings, type Deployment, normalizeSerial } from './deployment.js';
+import { fitsTokenDoor } from './routes.js';
+
+export interface Caller {
+  cluster: ClusterSettings;
+  serial?: string;
+  /** When its certificate ends, in milliseconds since 1970. */
+  expires?: number;
+}
+
+/** A caller who gets no answer. */
+export class Stranger extends Error {}
+
+interface Identity {
+  commonName?: unknown;
+  serial?: string;
+  expires: number;
+}
+
+/** Parsing a certificate costs more than most reviews, and a fleet shows the same few again and again. */
+const identities = new Map<string, Identity>();
+const MAX_IDENTITIES = 1000;
+
+/** From the PEM, because AWS does not say how it spells or escapes a subject. */
+function readIdentity(pem: string): Identity {
+  let identity = identities.get(pem);
+  if (identity) return identity;
+  try {
+    const { subject, serialNumber, valid_to } = new X509Certificate(pem).toLegacyObject();
+    identity = { commonName: subject?.CN, serial: normalizeSerial(serialNumber), expires: Date.parse(valid_to) };
+  } catch {
+    throw new Stranger('the client certificate cannot be read');
+  }
+  if (identities.size >= MAX_IDENTITIES) identities.clear();
+  identities.set(pem, identity);
+  return identity;
+}
+
+export function certifiedCaller(
+  certificate: APIGatewayEventClientCertificate | undefined,
+  deployment: Deployment,
+): Caller {
+  if (!certificate?.clientCertPem) throw new Stranger('a client certificate is required');
+  const { named, clusters, revokedSerials } = deployment;
+  const { commonName, serial, expires }: Identity =
+    named || revokedSerials.length > 0
+      ? readIdentity(certificate.clientCertPem)
+      : { expires: Date.parse(certificate.validity?.notAfter) };
+
+  // A connection that is kept alive outlasts the handshake that checked the date.
+  if (expires < Date.now()) throw new Stranger('the client certificate has expired');
+  if (serial && revokedSerials.includes(serial)) throw new Stranger(`the client certificate ${serial} is revoked`);
+  if (named && typeof commonName !== 'string')
+    throw new Stranger('the client certificate must have exactly one common name');
+  const cluster = named ? clusters.find(({ name }) => name === commonName) : clusters[0];
+  if (!cluster) throw new Stranger(`no cluster in the settings is named ${quote(String(commonName))}`);
+  return { cluster, serial, expires };
+}
+
+export const hashToken = (token: string): string => createHash('sha256').update(token).digest('hex');
+
+export function tokenCaller(token: string | undefined, declaration: Declaration, { clusters }: Deployment): Caller {
+  const sha256 = token && hashToken(token);
+  const cluster = sha256 ? clusters.find((candidate) => candidate.token?.sha256 === sha256) : undefined;
+  if (cluster?.token?.paths.includes(declaration.path) && fitsTokenDoor(declaration)) return { cluster };
+  throw new Stranger('the token does not open this path');
+}

@@ -1,0 +1,49 @@
+import { type Fault, formatPath } from '../kube/fault.js';
+import { printable, shorten } from '../kube/text.js';
+import type { Declaration } from '../review/declaration.js';
+import type { Exchange } from './exchange.js';
+import { embeddedMetrics } from './metrics.js';
+
+const DAY_MILLIS = 86_400_000;
+const MAX_LOGGED_FIELDS = 5;
+
+/** A map's keys are part of the object's contents. */
+const placeOf = ({ path }: Fault) => formatPath(path.map((step) => (typeof step === 'object' ? { key: '*' } : step)));
+const brief = (text: string | null | undefined) => (text ? shorten(text) : undefined);
+
+/** One JSON object for each request. It says which object was judged and where it was at fault, never what it holds. */
+export function logLine(exchange: Exchange, { path }: Declaration, metricsName: string | undefined): string {
+  const { door, caller, review, verdict, failure } = exchange;
+  const denial = verdict?.denial;
+  const milliseconds = Math.round((process.uptime() - exchange.uptimeAtStart) * 1e5) / 100;
+  const line = {
+    time: Date.now(),
+    path,
+    door,
+    cluster: caller?.cluster.name,
+    serial: caller?.serial,
+    uid: brief(review?.envelope.uid),
+    operation: brief(review?.request?.operation),
+    namespace: brief(review?.request?.namespace),
+    name: brief(review?.request?.name),
+    allowed: verdict !== undefined && !denial,
+    code: denial?.code,
+    reason: denial?.reason,
+    fields: denial?.faults.slice(0, MAX_LOGGED_FIELDS).map(placeOf).filter(Boolean),
+    patched: verdict?.patch ? true : undefined,
+    warnings: verdict?.warnings?.length || undefined,
+    failure,
+    milliseconds,
+  };
+  if (!metricsName) return printable(JSON.stringify(line));
+
+  const metrics = embeddedMetrics(metricsName, {
+    denied: denial !== undefined,
+    shadow: door === 'shadow',
+    // Anyone on the internet can knock at the token door, and must not be able to raise an alarm by that.
+    failed: failure !== undefined && (caller !== undefined || door !== 'token'),
+    milliseconds,
+    daysLeft: caller?.expires ? Math.floor((caller.expires - Date.now()) / DAY_MILLIS) : undefined,
+  });
+  return printable(JSON.stringify({ ...line, ...metrics }));
+}
