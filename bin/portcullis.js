@@ -1,0 +1,6 @@
+#!/usr/bin/env node
+import module from 'node:module';
+
+// Node 22 and later can keep the compiled code between runs, which is much of a short `check`.
+module.enableCompileCache?.();
+await import('../dist/tools/cli.js');

@@ -1,0 +1,45 @@
+/** The declarations as data: what the plugin, the commands and the docs read instead of the rules' code. */
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Handler } from '../../shared/lambda/handler.js';
+import type { Declaration } from '../../shared/review/declaration.js';
+
+export interface Catalog {
+  functions: { name: string; declaration: Declaration }[];
+  /** The files in `functions/`, and a stamp of every file that went into a bundle. */
+  sources: string[];
+  stamps: Record<string, string>;
+}
+
+export interface FunctionEntry {
+  name: string;
+  declaration: Declaration;
+  /** Holds `index.js` and what must lie beside it. */
+  folder: string;
+  /** A bare review, if the function has one. */
+  example?: string;
+  /** A team's own, rather than built in. */
+  own?: boolean;
+}
+
+export const catalogFile = (root: string): string => join(root, 'dist/functions.json');
+export const functionFolder = (root: string, name: string): string => join(root, 'dist/functions', name);
+
+export function sourcesIn(root: string): string[] {
+  const folder = join(root, 'functions');
+  const files = existsSync(folder) ? readdirSync(folder) : [];
+  return files.filter((file) => /^[^.].*\.[jt]s$/.test(file) && !/\.(?:test|spec|d)\.[jt]s$/.test(file)).sort();
+}
+
+export function stampOf(file: string): string {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  return `${stats?.size} ${stats?.mtimeMs}`;
+}
+
+export const readCatalog = (root: string): Catalog | undefined =>
+  existsSync(catalogFile(root)) ? JSON.parse(readFileSync(catalogFile(root), 'utf8')) : undefined;
+
+export async function importHandler({ folder }: Pick<FunctionEntry, 'folder'>): Promise<Handler> {
+  return (await import(pathToFileURL(join(folder, 'index.js')).href)).handler;
+}

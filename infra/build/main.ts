@@ -1,0 +1,21 @@
+/** `npm run build`, after tsc: bundles the functions, the command and the Serverless plugin. */
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { PACKAGE_ROOT } from '../package-info.js';
+import { BUNDLE, buildFunctions } from './functions.js';
+
+await buildFunctions(PACKAGE_ROOT);
+
+// Bundled so that a command starts fast, and split so that it loads only its own code.
+rmSync(join(PACKAGE_ROOT, 'dist/tools'), { recursive: true, force: true });
+await build({
+  ...BUNDLE,
+  absWorkingDir: PACKAGE_ROOT,
+  entryPoints: { cli: 'infra/cli/main.ts', plugin: 'infra/serverless/plugin.ts' },
+  outdir: 'dist/tools',
+  splitting: true,
+  minify: false,
+  logLevel: 'warning',
+  external: ['esbuild', '@aws-sdk/*', '@peculiar/x509', 'reflect-metadata', 'ajv', 'ajv-formats', 'yaml'],
+});

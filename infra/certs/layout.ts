@@ -1,0 +1,39 @@
+/** Where things are in a certificate folder. Users keep such folders, so later releases must read this layout. */
+import { X509Certificate } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf, UsageError } from '../usage-error.js';
+
+export interface PairFiles {
+  certificate: string;
+  key: string;
+}
+
+const pair = (folder: string, name: string): PairFiles => ({
+  certificate: join(folder, `${name}.crt`),
+  key: join(folder, `${name}.key`),
+});
+
+/** `ca.crt` holds every CA that is trusted. The first is the one that signs, and `ca.key` is its key. */
+export const caFiles = (dir: string): PairFiles => pair(dir, 'ca');
+export const serverFiles = (dir: string): PairFiles => pair(dir, 'tls');
+export const clustersFolder = (dir: string): string => join(dir, 'clusters');
+export const clientFiles = (dir: string, cluster: string): PairFiles =>
+  pair(join(clustersFolder(dir), cluster), 'client');
+export const tokenFile = (dir: string, cluster: string): string => join(clustersFolder(dir), cluster, 'token');
+
+/** What has been replaced is kept here, under its serial number. */
+export const formerFiles = (files: PairFiles, serial: string): PairFiles =>
+  pair(join(files.certificate, '../former'), serial);
+
+/** The certificates in a PEM file, and nothing else of it: never a key that was saved along with them. */
+export function readCertificates(file: string): [X509Certificate, ...X509Certificate[]] {
+  try {
+    const blocks = readFileSync(file, 'utf8').match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [];
+    const [first, ...others] = blocks.map((block) => new X509Certificate(block));
+    if (first) return [first, ...others];
+  } catch (error) {
+    throw new UsageError(`${file} cannot be read: ${messageOf(error)}`);
+  }
+  throw new UsageError(`${file} holds no PEM certificate.`);
+}

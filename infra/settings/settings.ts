@@ -1,0 +1,117 @@
+/** The settings of one stage, with defaults, inheritance and flags applied. */
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { DEFAULT_CLUSTER, normalizeSerial } from '../../shared/lambda/deployment.js';
+import { UsageError } from '../usage-error.js';
+import { expandGates } from './feature-gates.js';
+import { readSettingsFile } from './read.js';
+import type { AwsSettings, ClusterEntry, SettingsFile } from './schema.js';
+
+export const SETTINGS_FILE = 'portcullis.yml';
+
+export interface Cluster extends Omit<ClusterEntry, 'featureGates'> {
+  name: string;
+  featureGates: Record<string, boolean>;
+}
+
+export interface Settings {
+  /** Where the file is, or would be. Relative paths in it start from its folder. */
+  file: string;
+  folder: string;
+  exists: boolean;
+  /** The entry under `stages` that applies, if one does. */
+  stage?: string;
+  named: boolean;
+  clusters: [Cluster, ...Cluster[]];
+  certificates: { dir: string; truststore?: string; revoked: string[] };
+  aws: AwsSettings;
+}
+
+export interface SettingsOptions {
+  /** By default `portcullis.yml` in the working directory, if it is there. */
+  config?: string;
+  stage?: string;
+  /** From flags. They outrank the file, for every cluster. */
+  overrides?: ClusterEntry;
+}
+
+export async function loadSettings({ config, stage, overrides = {} }: SettingsOptions = {}): Promise<Settings> {
+  const file = resolve(config ?? SETTINGS_FILE);
+  const folder = dirname(file);
+  const exists = config !== undefined || existsSync(file);
+  const { stages, ...base }: SettingsFile = exists ? readSettingsFile(file) : {};
+  if (stages) stage ??= (await import('./serverless-file.js')).serverlessDefaults(folder).stage;
+  const staged = stage !== undefined && stages && Object.hasOwn(stages, stage) ? stages[stage] : undefined;
+
+  const { clusters: entries, certificates, aws, ...top } = { ...base, ...staged };
+  top.featureGates = { ...base.featureGates, ...staged?.featureGates };
+  const { dir = 'certs', truststore } = { ...base.certificates, ...certificates };
+  // A stage can add to the revoked certificates, and never bring one back.
+  const revoked = [...(base.certificates?.revoked ?? []), ...(staged?.certificates?.revoked ?? [])];
+
+  const [first, ...others] = Object.entries(entries ?? { [DEFAULT_CLUSTER]: {} }).map(([name, entry]) =>
+    resolveCluster(name, [top, entry, overrides], folder),
+  );
+  if (!first)
+    throw new UsageError(
+      `${file}: clusters is empty. Name a cluster, or leave the key out to admit every certificate from the CA.`,
+    );
+  if (entries && (top.token || typeof top.kubeconfig === 'object')) {
+    throw new UsageError(`${file}: a kubeconfig or token belongs to one cluster. Move it under that cluster's name.`);
+  }
+  if (overrides.kubeconfig && others.length > 0) {
+    throw new UsageError(
+      '--kubeconfig would let every cluster reach one. Give each its own kubeconfig.file in the settings.',
+    );
+  }
+  const hashes = [first, ...others].flatMap(({ token }) => token?.sha256 ?? []);
+  if (new Set(hashes).size < hashes.length) throw new UsageError(`${file}: two clusters have the same token.`);
+
+  return {
+    file,
+    folder,
+    exists,
+    stage: staged && stage,
+    named: entries !== undefined,
+    clusters: [first, ...others],
+    certificates: {
+      dir: resolve(folder, dir),
+      truststore: truststore && resolve(folder, truststore),
+      revoked: [...new Set(revoked.map(normalizeSerial))],
+    },
+    aws: { ...base.aws, ...aws },
+  };
+}
+
+function resolveCluster(name: string, layers: ClusterEntry[], folder: string): Cluster {
+  const merged: ClusterEntry = {};
+  for (const layer of layers) {
+    // `suites` and `paths` make one choice together, so a layer that has either replaces both.
+    const choice = layer.suites || layer.paths ? { suites: layer.suites, paths: layer.paths } : {};
+    Object.assign(merged, layer, choice, {
+      featureGates: { ...merged.featureGates, ...layer.featureGates },
+      parameters: { ...merged.parameters, ...layer.parameters },
+    });
+  }
+  const { kubeconfig } = merged;
+  return {
+    ...merged,
+    name,
+    featureGates: expandGates(merged.featureGates ?? {}),
+    kubeconfig:
+      typeof kubeconfig === 'object' && kubeconfig.file
+        ? { ...kubeconfig, file: resolve(folder, kubeconfig.file) }
+        : kubeconfig,
+  };
+}
+
+/** The cluster that `--cluster` names. It may be left out where there is only one. */
+export function pickCluster({ clusters }: Settings, name: string | undefined): Cluster {
+  const cluster =
+    name === undefined && clusters.length === 1 ? clusters[0] : clusters.find((each) => each.name === name);
+  if (cluster) return cluster;
+  const known = clusters.map((each) => each.name).join(', ');
+  throw new UsageError(
+    `${name === undefined ? 'Say which cluster' : `The settings have no cluster ${JSON.stringify(name)}`}. They have: ${known}.`,
+  );
+}

@@ -1,0 +1,57 @@
+/** YAML as kubectl reads it: version 1.1 without dates and base-60 numbers, and with 64-bit integers intact. */
+import {
+  boolYaml11Tag,
+  defineScalarTag,
+  dump,
+  FAILSAFE_SCHEMA,
+  mergeTag,
+  NOT_RESOLVED,
+  nullYaml11Tag,
+  type YAMLException,
+} from 'js-yaml';
+
+const DIGITS = [...'+-0123456789'];
+const never = () => false;
+
+const integer = defineScalarTag('tag:yaml.org,2002:int', {
+  implicit: true,
+  implicitFirstChars: DIGITS,
+  identify: never,
+  resolve(source) {
+    const match = /^([+-]?)(0x[\da-f]+|0b[01]+|0o?[0-7]+|0|[1-9]\d{0,19})$/i.exec(source.replaceAll('_', ''));
+    if (!match?.[2]) return NOT_RESOLVED;
+    const value = BigInt(match[2].replace(/^0(?=\d)/, '0o')) * (match[1] === '-' ? -1n : 1n);
+    return Number.isSafeInteger(Number(value)) ? Number(value) : value;
+  },
+});
+
+const float = defineScalarTag('tag:yaml.org,2002:float', {
+  implicit: true,
+  implicitFirstChars: [...DIGITS, '.'],
+  identify: never,
+  resolve(source) {
+    if (/^(?:[+-]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$/.test(source)) return Number.NaN;
+    const plain = source.replaceAll('_', '');
+    const fits = /^[+-]?(?:\.\d+|\d+(?:\.\d*)?)(?:e[+-]?\d+)?$/i.test(plain) && Number.isFinite(Number(plain));
+    return fits ? Number(plain) : NOT_RESOLVED;
+  },
+});
+
+const textTag = (name: string, resolve: (source: string) => string) =>
+  defineScalarTag(`tag:yaml.org,2002:${name}`, { identify: never, resolve });
+
+export const KUBECTL_SCHEMA = FAILSAFE_SCHEMA.withTags(
+  nullYaml11Tag,
+  boolYaml11Tag,
+  integer,
+  float,
+  mergeTag,
+  textTag('timestamp', (source) => source),
+  textTag('binary', (source) => Buffer.from(source, 'base64').toString()),
+);
+
+/** Users' text stays text: whatever another reader might take for a number, a boolean or syntax is quoted. */
+export const toYaml = (...documents: unknown[]): string =>
+  documents.map((document) => dump(document, { lineWidth: -1, noRefs: true, skipInvalid: true })).join('---\n');
+
+export const isYamlError = (error: unknown): error is YAMLException => (error as Error)?.name === 'YAMLException';
