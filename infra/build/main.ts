@@ -17,5 +17,5 @@ await build({
   splitting: true,
   minify: false,
   logLevel: 'warning',
-  external: ['esbuild', '@aws-sdk/*', '@peculiar/x509', 'reflect-metadata', 'ajv', 'ajv-formats', 'yaml'],
+  external: ['esbuild', '@aws-sdk/*', '@peculiar/x509', 'reflect-metadata', 'ajv', 'yaml'],
 });

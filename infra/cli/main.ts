@@ -1,5 +1,6 @@
 /** The command line. Each command's code is loaded only when it runs. */
 import { Command, CommanderError, Option } from 'commander';
+import { isClusterError } from '../../shared/review/cluster.js';
 import { PACKAGE } from '../package-info.js';
 import { UsageError } from '../usage-error.js';
 import { normalizeArguments, outputOption, wholeNumber, withRuleFlags, withSettingsFlags } from './flags.js';
@@ -83,7 +84,7 @@ const withEndpointFlags = (command: Command) =>
       '--url <url>',
       'where the webhooks are (default: https://<aws.domain.name>, or else `serve` on this machine)',
     )
-    .option('--token-url <url>', 'where the token door is; on AWS, the TokenDoorUrl that `sls deploy` prints')
+    .option('--token-url <url>', 'where the token door is; on AWS, the TokenDoorUrl of `sls info --verbose`')
     .option('--ca-file <file>', "the CA of the endpoint's own certificate, unless the system trusts it");
 
 withEndpointFlags(program.command('manifests'))
@@ -122,8 +123,9 @@ try {
   await program.parseAsync(normalizeArguments(process.argv.slice(2)), { from: 'user' });
 } catch (error) {
   // An error with a `syscall` is about a file or a port, and its message says which.
-  if (error instanceof UsageError || (error instanceof Error && 'syscall' in error))
-    console.error(`error: ${error.message}`);
+  const explained =
+    error instanceof UsageError || isClusterError(error) || (error instanceof Error && 'syscall' in error);
+  if (explained) console.error(`error: ${error.message}`);
   else if (!(error instanceof CommanderError)) console.error(error);
   process.exit(error instanceof CommanderError && error.exitCode === 0 ? 0 : MISUSE);
 }

@@ -38,6 +38,7 @@ export function logLine(exchange: Exchange, { path }: Declaration, metricsName: 
   if (!metricsName) return printable(JSON.stringify(line));
 
   const metrics = embeddedMetrics(metricsName, {
+    identified: caller !== undefined,
     denied: denial !== undefined,
     shadow: door === 'shadow',
     // Anyone on the internet can knock at the token door, and must not be able to raise an alarm by that.

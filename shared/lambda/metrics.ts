@@ -1,25 +1,23 @@
-/** CloudWatch bills every metric for every set of dimension values, so there are few of each. */
+/** CloudWatch bills every metric for every set of dimension values: these make six, and one more for each cluster. */
 export const METRICS_NAMESPACE = 'Portcullis';
 
 const count = (Name: string) => ({ Name, Unit: 'Count' });
-
-const PER_DEPLOYMENT = {
+const directive = (dimensions: string[], Metrics: { Name: string; Unit: string }[]) => ({
   Namespace: METRICS_NAMESPACE,
-  Dimensions: [['deployment']],
-  Metrics: [
-    ...['Requests', 'Denials', 'ShadowDenials', 'Errors'].map(count),
-    { Name: 'Duration', Unit: 'Milliseconds' },
-  ],
-};
+  Dimensions: [dimensions],
+  Metrics,
+});
 
-/** Every request with a certificate reports it, so its sample count also tells whether a cluster has gone silent. */
-const PER_CLUSTER = {
-  Namespace: METRICS_NAMESPACE,
-  Dimensions: [['deployment', 'cluster']],
-  Metrics: [{ Name: 'CertificateDaysLeft', Unit: 'None' }],
-};
+const OUTCOMES = directive(
+  ['deployment'],
+  [...['Requests', 'Denials', 'ShadowDenials', 'Errors'].map(count), { Name: 'Duration', Unit: 'Milliseconds' }],
+);
+const PER_CLUSTER = directive(['deployment', 'cluster'], [count('Requests')]);
+const CERTIFICATE = directive(['deployment'], [count('CertificateDaysLeft')]);
 
 export interface Measures {
+  /** The line names a cluster. */
+  identified: boolean;
   denied: boolean;
   shadow: boolean;
   failed: boolean;
@@ -29,16 +27,24 @@ export interface Measures {
 }
 
 /** The members that make a log line count as metrics, in CloudWatch's embedded metric format. */
-export const embeddedMetrics = (deployment: string, { denied, shadow, failed, milliseconds, daysLeft }: Measures) => ({
-  _aws: {
-    Timestamp: Date.now(),
-    CloudWatchMetrics: daysLeft === undefined ? [PER_DEPLOYMENT] : [PER_DEPLOYMENT, PER_CLUSTER],
-  },
-  deployment,
-  Requests: 1,
-  Denials: Number(denied && !shadow),
-  ShadowDenials: Number(denied && shadow),
-  Errors: Number(failed),
-  Duration: milliseconds,
-  CertificateDaysLeft: daysLeft,
-});
+export function embeddedMetrics(
+  deployment: string,
+  { identified, denied, shadow, failed, milliseconds, daysLeft }: Measures,
+) {
+  // CloudWatch drops the whole line if it names a member that is not there.
+  const CloudWatchMetrics = [
+    OUTCOMES,
+    ...(identified ? [PER_CLUSTER] : []),
+    ...(daysLeft === undefined ? [] : [CERTIFICATE]),
+  ];
+  return {
+    _aws: { Timestamp: Date.now(), CloudWatchMetrics },
+    deployment,
+    Requests: 1,
+    Denials: Number(denied && !shadow),
+    ShadowDenials: Number(denied && shadow),
+    Errors: Number(failed),
+    Duration: milliseconds,
+    CertificateDaysLeft: daysLeft,
+  };
+}

@@ -15,18 +15,23 @@ export const plainReply = (statusCode: number, body: string): APIGatewayProxyStr
   body,
 });
 
+/** Under `Ignore` a shadow that is never reached looks like one with nothing to say, so to `doctor`'s object it replies. */
+export const DOCTOR_OBJECT = 'portcullis-doctor';
+export const SHADOW_REACHED = 'the Portcullis shadow saw this request';
+
 /** `allowed: false` blocks a write even under `failurePolicy: Ignore`, so a shadow never says it. */
-function asWarnings({ denial, warnings = [] }: Verdict): Verdict {
+function asWarnings({ denial, warnings = [] }: Verdict, name: unknown): Verdict {
   const faults = denial?.faults.map((fault) => ({
     ...fault,
     detail: `${fault.detail} (Portcullis would refuse this)`,
   }));
-  return { warnings: [...(faults ?? []), ...warnings] };
+  const greeting = name === DOCTOR_OBJECT ? [{ path: [], detail: SHADOW_REACHED }] : [];
+  return { warnings: [...greeting, ...(faults ?? []), ...warnings] };
 }
 
 export function reply({ door, review, verdict = {} }: Exchange): Reply {
   if (!review) return door === 'bare' ? { ready: true } : plainReply(200, 'ok');
-  const answer = encode(review.envelope, door === 'shadow' ? asWarnings(verdict) : verdict);
+  const answer = encode(review.envelope, door === 'shadow' ? asWarnings(verdict, review.request?.name) : verdict);
   // Lambda's runtime cannot serialise a bigint. A bare review had lost such digits before it arrived.
   if (door === 'bare')
     return JSON.parse(stringifyJson({ ...answer, patch: verdict.patch && parseJson(verdict.patch) }));

@@ -12,6 +12,8 @@ export interface Suite {
   unreadable?: DenialStyle;
   /** Answer 400 to an operation that the webhook is not made for, rather than letting it pass. */
   refusesOtherOperations?: boolean;
+  /** Registers for every API version of a resource, and not just for those that the rule knows. */
+  anyVersion?: boolean;
   /** By default, v1 alone. */
   reviewVersions?: readonly string[];
   /** The webhook configurations of the project that this suite stands in for. */

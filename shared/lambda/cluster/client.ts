@@ -17,13 +17,13 @@ function segment(name: string): string {
   return encodeURIComponent(name);
 }
 
-function pathOf({ group, versions: [version], plural }: Resource, namespace?: string, name?: string): string {
+export function pathOf({ group, versions: [version], plural }: Resource, namespace?: string, name?: string): string {
   const api = group ? `/apis/${group}/${version}` : `/api/${version}`;
   const scope = namespace === undefined ? '' : `/namespaces/${segment(namespace)}`;
   return `${api}${scope}/${plural}${name === undefined ? '' : `/${segment(name)}`}`;
 }
 
-function documentOf({ body }: ApiReply): JsonObject | undefined {
+export function documentOf({ body }: ApiReply): JsonObject | undefined {
   try {
     const document = parseJson(body);
     if (isObject(document)) return document;
@@ -50,7 +50,7 @@ export function apiCluster(connection: Connection, { deadline, onFailure }: Clus
         error = new ClusterError(`the apiserver answered ${reply.status} to ${method} ${path}${said}`, {
           outcomeUnknown: !refused,
         });
-        pause = reply.retryAfterSeconds ? reply.retryAfterSeconds * 1000 : pause;
+        pause = Number(reply.headers['retry-after']) * 1000 || pause;
         // After a 401 the connection loads the credentials again, which may have been rotated.
         hopeless = refused && reply.status !== 429 && !(reply.status === 401 && tries === 1);
       } catch (thrown) {

@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from 'node:http';
 import { Agent, request } from 'node:https';
 import { createSecureContext } from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
@@ -7,7 +8,7 @@ import type { Credentials } from './kubeconfig.js';
 export interface ApiReply {
   status: number;
   body: string;
-  retryAfterSeconds?: number;
+  headers: IncomingHttpHeaders;
 }
 
 /** A NAT or load balancer forgets an idle connection without a word, and a frozen function runs no timer to notice. */
@@ -48,10 +49,13 @@ export class Connection {
 
   private async open(deadline: number): Promise<Link> {
     const credentials = await this.load(deadline);
-    const { ca, cert, key, servername } = credentials;
+    const { ca, cert, key, servername, rejectUnauthorized } = credentials;
     // Given the PEMs themselves, the agent would build a pool key from them for every request.
     const secureContext = createSecureContext({ ca, cert, key });
-    return { credentials, agent: new Agent({ keepAlive: true, timeout: MAX_IDLE_MILLIS, secureContext, servername }) };
+    return {
+      credentials,
+      agent: new Agent({ keepAlive: true, timeout: MAX_IDLE_MILLIS, secureContext, servername, rejectUnauthorized }),
+    };
   }
 
   /** Calls in flight carry on; the next one starts afresh. */
@@ -84,9 +88,18 @@ function exchange(
     const { hostname, port } = urlToHttpOptions(server);
     const sent = request({ hostname, port, path: server.pathname.replace(/\/$/, '') + path, method, headers, agent });
 
+    // Until the handshake is over, nothing of the request has left.
+    let connected = false;
+    sent.once('socket', (socket) => {
+      if (sent.reusedSocket) connected = true;
+      else
+        socket.once('secureConnect', () => {
+          connected = true;
+        });
+    });
+
     const fail = (problem: string) => {
       clearTimeout(timer);
-      const connected = sent.reusedSocket || (sent.socket as { authorized?: boolean } | null)?.authorized === true;
       reject(new ClusterError(`the apiserver at ${server.host} ${problem}`, { outcomeUnknown: connected }));
       sent.destroy();
     };
@@ -98,8 +111,11 @@ function exchange(
       response.on('data', (chunk) => chunks.push(chunk)).on('error', broke);
       response.on('end', () => {
         clearTimeout(timer);
-        const retryAfterSeconds = Number(response.headers['retry-after']) || undefined;
-        resolve({ status: response.statusCode ?? 0, body: Buffer.concat(chunks).toString(), retryAfterSeconds });
+        resolve({
+          status: response.statusCode ?? 0,
+          body: Buffer.concat(chunks).toString(),
+          headers: response.headers,
+        });
       });
     });
     sent.end(body);

@@ -8,6 +8,8 @@ import { ClusterError } from '../../review/cluster.js';
 export interface Credentials {
   server: URL;
   servername?: string;
+  /** False only if the kubeconfig itself says `insecure-skip-tls-verify`. */
+  rejectUnauthorized: boolean;
   ca?: Buffer;
   cert?: Buffer;
   key?: Buffer;
@@ -53,11 +55,10 @@ export function parseKubeconfig(text: string, folder?: string): Credentials {
 
   const server = cluster.at('server').text;
   if (!server.startsWith('https://') || !URL.canParse(server)) fail('needs a server whose URL starts with https://');
-  if (cluster.at('insecure-skip-tls-verify').value === true)
-    fail("skips TLS verification: give the cluster's certificate-authority instead");
   const credentials = {
     server: new URL(server),
     servername: cluster.at('tls-server-name').text || undefined,
+    rejectUnauthorized: cluster.at('insecure-skip-tls-verify').value !== true,
     ca: pem(cluster, 'certificate-authority'),
     cert: pem(user, 'client-certificate'),
     key: pem(user, 'client-key'),

@@ -6,6 +6,7 @@ import { FORBIDDEN } from '../../review/verdict.js';
 export const karmada: Suite = {
   name: 'karmada',
   denial: FORBIDDEN,
+  anyVersion: true,
   refusesOtherOperations: true,
   replaces: { mutating: 'mutating-config', validating: 'validating-config', takeover: 'whole' },
   otherKinds: {

@@ -10,6 +10,7 @@ export const CLUSTER_SET_LABEL = 'cluster.open-cluster-management.io/clusterset'
 export const ocm: Suite = {
   name: 'ocm',
   denial: BAD_REQUEST,
+  anyVersion: true,
   reviewVersions: ['v1beta1', 'v1'],
   // Not moved: were both mutators called for a moment, the second would refuse the time that the first gave a taint.
   replaces: { mutating: MUTATOR_NAME, validating: VALIDATOR_NAME, takeover: 'entries' },

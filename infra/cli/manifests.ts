@@ -1,0 +1,112 @@
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
+import { LiveCluster } from '../live-cluster.js';
+import { admissionFiles, serviceAccount } from '../manifests/access.js';
+import { conversionHooks, hasOldVersion, obstaclesToRetiring } from '../manifests/conversion.js';
+import { cutOverScript, type Plan, shadowScript } from '../manifests/cut-over.js';
+import { Endpoint, type EndpointFlags } from '../manifests/endpoint.js';
+import { configurations, documentOf, shadowConfiguration } from '../manifests/registrations.js';
+import type { Script } from '../manifests/script.js';
+import { isCutOver, wayBackScript } from '../manifests/way-back.js';
+import { loadService, type Service, webhooksOf } from '../service.js';
+import { type Cluster, pickCluster } from '../settings/settings.js';
+import { UsageError } from '../usage-error.js';
+import { toYaml } from '../yaml.js';
+import type { SettingsFlags } from './flags.js';
+
+interface ManifestsFlags extends SettingsFlags, EndpointFlags {
+  outDir?: string;
+  kubeconfig?: string;
+  shadow?: boolean;
+  retireV1alpha1?: boolean;
+  mountPath: string;
+}
+
+export async function manifests(flags: ManifestsFlags): Promise<void> {
+  if (!flags.outDir && (flags.kubeconfig || flags.retireV1alpha1))
+    throw new UsageError('--kubeconfig and --retire-v1alpha1 need --out-dir.');
+  if (flags.shadow && flags.retireV1alpha1)
+    throw new UsageError('A shadow changes no CRD: leave out --retire-v1alpha1.');
+  if (!isAbsolute(flags.mountPath)) throw new UsageError('kube-apiserver needs --mount-path to be absolute.');
+  const service = await loadService(flags);
+  const cluster = pickCluster(service.settings, flags.cluster);
+  const endpoint = new Endpoint(service.settings, cluster, flags);
+  const plan = planFor(service, cluster, endpoint, flags);
+  if (!flags.outDir) return print(plan);
+
+  const live = flags.kubeconfig && !flags.shadow ? new LiveCluster(flags.kubeconfig) : undefined;
+  if (live) await refuseUnsafeRetirement(plan, live);
+  const folder = new OutputFolder(flags.outDir);
+  for (const [name, document] of Object.entries(admissionFiles(endpoint.url, flags.mountPath))) {
+    folder.write(join('apiserver', name), toYaml(document), 0o644);
+  }
+  console.error(
+    `Mount ${join(flags.outDir, 'apiserver')}, with the cluster's client.crt and client.key, at ${flags.mountPath} in kube-apiserver.`,
+  );
+
+  if (flags.shadow) return folder.writeScript('shadow.sh', shadowScript(plan));
+  if (!live) console.error('No way back was saved. For that, give --kubeconfig.');
+  else if (existsSync(join(flags.outDir, 'roll-back.sh')) && (await isCutOver(plan, live))) {
+    console.error('The cluster calls Portcullis already, so the way back that was saved before stays as it is.');
+  } else folder.writeScript('roll-back.sh', await wayBackScript(plan, live));
+  folder.writeScript('cut-over.sh', cutOverScript(plan));
+}
+
+function planFor(service: Service, cluster: Cluster, endpoint: Endpoint, flags: ManifestsFlags): Plan {
+  const webhooks = webhooksOf(service, cluster);
+  const plan: Plan = { serviceAccount: serviceAccount(webhooks, cluster), configurations: [], crds: [] };
+  if (flags.shadow) return { ...plan, configurations: [shadowConfiguration(service, cluster, endpoint)] };
+
+  for (const { path, resources } of conversionHooks(webhooks)) {
+    if (flags.retireV1alpha1) plan.crds.push(...resources.map((resource) => ({ resource })));
+    else if (endpoint.usesToken(path))
+      plan.crds.push(...resources.map((resource) => ({ resource, clientConfig: endpoint.clientConfig(path) })));
+    else
+      console.error(
+        `notice: ${path} stays where it is. To move it, give --retire-v1alpha1, or run \`portcullis certs token\`.`,
+      );
+  }
+  return { ...plan, configurations: configurations(service, cluster, endpoint) };
+}
+
+/** Prints only what is safe to pipe into `kubectl apply`. */
+function print({ serviceAccount, configurations, crds }: Plan): void {
+  process.stdout.write(toYaml(...serviceAccount, ...configurations.filter(({ shared }) => !shared).map(documentOf)));
+  const patched = configurations.flatMap(({ name, shared, movedFrom }) => (shared ? name : (movedFrom ?? [])));
+  const left = [...patched, ...crds.map(({ resource }) => `the ${resource.kind} CRD`)];
+  if (left.length > 0) console.error(`notice: these need a patch, which --out-dir writes: ${left.join(', ')}.`);
+}
+
+async function refuseUnsafeRetirement({ crds }: Plan, live: LiveCluster): Promise<void> {
+  for (const { resource } of crds.filter(({ clientConfig }) => !clientConfig)) {
+    const crd = await live.crd(resource);
+    const obstacles = hasOldVersion(crd, resource) ? await obstaclesToRetiring(live, crd, resource) : [];
+    if (obstacles.length > 0) throw new UsageError(`v1alpha1 cannot be retired yet:\n- ${obstacles.join('\n- ')}`);
+  }
+}
+
+class OutputFolder {
+  private readonly root: string;
+
+  constructor(root: string) {
+    this.root = root;
+  }
+
+  write(name: string, content: string, mode: number): void {
+    const file = join(this.root, name);
+    mkdirSync(dirname(file), { recursive: true });
+    // A mode applies only to a new file.
+    rmSync(file, { force: true });
+    writeFileSync(file, content, { mode });
+  }
+
+  writeScript(name: string, script: Script): void {
+    for (const [file, content] of script.files) {
+      const holdsToken = content.includes('/t/');
+      this.write(file, content, holdsToken ? 0o600 : 0o644);
+      if (holdsToken) this.write(join(dirname(file), '.gitignore'), '# Some of these hold a token.\n*\n', 0o644);
+    }
+    this.write(name, script.text, 0o755);
+    console.error(`Wrote ${join(this.root, name)}`);
+  }
+}

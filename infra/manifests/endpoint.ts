@@ -1,0 +1,85 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { isIP } from 'node:net';
+import { hashToken } from '../../shared/lambda/caller.js';
+import { tokenPath } from '../../shared/lambda/routes.js';
+import { caFiles, readCertificates, serverFiles, tokenFile } from '../certs/layout.js';
+import { tokenPathsOf } from '../service.js';
+import type { Cluster, Settings } from '../settings/settings.js';
+import { UsageError } from '../usage-error.js';
+
+export interface EndpointFlags {
+  cluster?: string;
+  url?: string;
+  tokenUrl?: string;
+  caFile?: string;
+}
+
+/** The explicit nulls matter: without them `kubectl apply` keeps the former webhook's CA, and every write fails. */
+export interface ClientConfig {
+  url: string;
+  caBundle: string | null;
+  service: null;
+}
+
+function baseUrl(text: string, flag: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.protocol === 'https:' && !url.username && !url.search && !url.hash) return url.href.replace(/\/+$/, '');
+  throw new UsageError(`${flag} must be an https:// URL with no user, query or fragment.`);
+}
+
+/** Where one cluster finds the webhooks. */
+export class Endpoint {
+  readonly url: string;
+  /** In PEM. Absent where the system's CAs vouch for the endpoint. */
+  readonly ca: string | undefined;
+  private readonly settings: Settings;
+  private readonly cluster: Cluster;
+  private readonly tokenUrl: string | undefined;
+
+  constructor(settings: Settings, cluster: Cluster, flags: EndpointFlags) {
+    const { domain } = settings.aws;
+    this.settings = settings;
+    this.cluster = cluster;
+    this.url = baseUrl(flags.url ?? `https://${domain?.name ?? '127.0.0.1:8443'}`, '--url');
+    const host = new URL(this.url).hostname.replace(/^\[|\]$/g, '');
+    const onAws = host === domain?.name;
+    // `serve` has both doors on one port. On AWS the token door is another API.
+    this.tokenUrl = flags.tokenUrl ? baseUrl(flags.tokenUrl, '--token-url') : onAws ? undefined : this.url;
+
+    const { dir } = settings.certificates;
+    const [served] = existsSync(serverFiles(dir).certificate) ? readCertificates(serverFiles(dir).certificate) : [];
+    const ownServer = !onAws && (!flags.url || (isIP(host) ? served?.checkIP(host) : served?.checkHost(host)));
+    const caFile = flags.caFile ?? (ownServer ? caFiles(dir).certificate : undefined);
+    if (!flags.caFile && caFile && !existsSync(caFile)) {
+      throw new UsageError('Say where the webhooks are: give --url, set aws.domain, or start `portcullis serve` once.');
+    }
+    this.ca = caFile && readCertificates(caFile).join('');
+  }
+
+  usesToken(path: string): boolean {
+    return tokenPathsOf(this.cluster).includes(path);
+  }
+
+  clientConfig(path: string): ClientConfig {
+    const caBundle = this.ca ? Buffer.from(this.ca).toString('base64') : null;
+    if (!this.usesToken(path)) return { url: this.url + path, caBundle, service: null };
+    if (!this.tokenUrl)
+      throw new UsageError(
+        `${path} goes through the token door: give --token-url, the TokenDoorUrl of \`sls info --verbose\`.`,
+      );
+    // API Gateway's own host has a public certificate, whoever signed the domain's.
+    const isAws = new URL(this.tokenUrl).hostname.includes('.execute-api.');
+    return { url: this.tokenUrl + tokenPath(path, this.token()), caBundle: isAws ? null : caBundle, service: null };
+  }
+
+  private token(): string {
+    const file = tokenFile(this.settings.certificates.dir, this.cluster.name);
+    const token = existsSync(file) ? readFileSync(file, 'utf8').trim() : undefined;
+    if (token && hashToken(token) === this.cluster.token?.sha256) return token;
+    throw new UsageError(
+      `${file} ${token ? 'is not the token whose hash is in the settings' : 'is missing'}. \`portcullis certs token --replace\` makes a new one.`,
+    );
+  }
+}
+
+export const withoutTokens = (text: string): string => text.replace(/\/t\/[^/\s]+\//g, '/t/<token>/');

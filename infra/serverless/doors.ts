@@ -1,0 +1,152 @@
+/** The two HTTP APIs: one on a domain with mutual TLS, and one for callers that can only show a token. */
+import { methodOf, tokenPath } from '../../shared/lambda/routes.js';
+import { type Service, tokenPathsOf } from '../service.js';
+import type { AwsSettings } from '../settings/schema.js';
+import { UsageError } from '../usage-error.js';
+import { attribute, type Naming, type Resources, ref, substitute, type Template } from './framework.js';
+import { DEFAULT_LOG_RETENTION_DAYS } from './functions.js';
+
+export const DOMAIN = 'PortcullisDomain';
+export const TOKEN_API = 'PortcullisTokenApi';
+
+const DEFAULT_THROTTLE = { rate: 2000, burst: 1000 };
+/** Whoever finds this door can use up concurrency, which the account shares with the hooks that writes wait for. */
+export const DEFAULT_TOKEN_THROTTLE = { rate: 100, burst: 50 };
+
+/** The route key, and never the path, which may hold a token. */
+export const ACCESS_LOG_FORMAT = JSON.stringify({
+  time: '$context.requestTimeEpoch',
+  requestId: '$context.requestId',
+  sourceIp: '$context.identity.sourceIp',
+  serial: '$context.identity.clientCert.serialNumber',
+  route: '$context.routeKey',
+  status: '$context.status',
+  lambdaStatus: '$context.integration.integrationStatus',
+  error: '$context.error.responseType',
+  milliseconds: '$context.responseLatency',
+});
+
+const throttling = ({ rate, burst }: typeof DEFAULT_THROTTLE) => ({
+  ThrottlingRateLimit: rate,
+  ThrottlingBurstLimit: burst,
+});
+
+/** Finishes the API that Serverless made from the functions' events. Whatever serverless.yml says, it has no other way in. */
+export function closeMainApi({ Resources }: Template, aws: AwsSettings, naming: Naming): void {
+  const api = Resources[naming.getHttpApiLogicalId()];
+  const stage = Resources[naming.getHttpApiStageLogicalId()];
+  if (!api || !stage)
+    throw new UsageError('Portcullis needs an HTTP API of its own: take provider.httpApi.id out of serverless.yml.');
+  api.Properties.DisableExecuteApiEndpoint = true;
+  stage.Properties.DefaultRouteSettings = {
+    ...(stage.Properties.DefaultRouteSettings as object),
+    ...throttling(aws.throttle ?? DEFAULT_THROTTLE),
+  };
+  const logs = Resources[naming.getHttpApiLogGroupLogicalId()];
+  if (logs) logs.Properties.RetentionInDays = aws.logRetentionDays ?? DEFAULT_LOG_RETENTION_DAYS;
+}
+
+export function domain(
+  settings: NonNullable<AwsSettings['domain']>,
+  truststoreUri: unknown,
+  naming: Naming,
+): Resources {
+  const resources: Resources = {
+    [DOMAIN]: {
+      Type: 'AWS::ApiGatewayV2::DomainName',
+      Properties: {
+        DomainName: settings.name,
+        DomainNameConfigurations: [
+          {
+            CertificateArn: settings.certificateArn,
+            OwnershipVerificationCertificateArn: settings.ownershipCertificateArn,
+            EndpointType: 'REGIONAL',
+            // The only policy that goes with mutual TLS. It admits TLS 1.3 too.
+            SecurityPolicy: 'TLS_1_2',
+          },
+        ],
+        MutualTlsAuthentication: { TruststoreUri: truststoreUri },
+      },
+    },
+    PortcullisApiMapping: {
+      Type: 'AWS::ApiGatewayV2::ApiMapping',
+      Properties: {
+        ApiId: ref(naming.getHttpApiLogicalId()),
+        DomainName: ref(DOMAIN),
+        Stage: ref(naming.getHttpApiStageLogicalId()),
+      },
+    },
+  };
+  if (settings.hostedZoneId) {
+    resources.PortcullisRecord = {
+      Type: 'AWS::Route53::RecordSet',
+      Properties: {
+        HostedZoneId: settings.hostedZoneId,
+        Name: settings.name,
+        Type: 'A',
+        AliasTarget: {
+          DNSName: attribute(DOMAIN, 'RegionalDomainName'),
+          HostedZoneId: attribute(DOMAIN, 'RegionalHostedZoneId'),
+        },
+      },
+    };
+  }
+  return resources;
+}
+
+/** Nothing, unless some cluster has a token. */
+export function tokenDoor(
+  { settings, functions }: Service,
+  deployment: string,
+  made: Resources,
+  naming: Naming,
+): Resources {
+  const paths = new Set(settings.clusters.flatMap(tokenPathsOf));
+  if (paths.size === 0) return {};
+  const ApiId = ref(TOKEN_API);
+  const resources: Resources = {
+    [TOKEN_API]: {
+      Type: 'AWS::ApiGatewayV2::Api',
+      Properties: { Name: `${deployment}-token`.slice(-128), ProtocolType: 'HTTP' },
+    },
+    PortcullisTokenLogs: {
+      Type: 'AWS::Logs::LogGroup',
+      Properties: {
+        LogGroupName: `/aws/http-api/${deployment}/token`,
+        RetentionInDays: settings.aws.logRetentionDays ?? DEFAULT_LOG_RETENTION_DAYS,
+      },
+    },
+    PortcullisTokenStage: {
+      Type: 'AWS::ApiGatewayV2::Stage',
+      Properties: {
+        ApiId,
+        StageName: '$default',
+        AutoDeploy: true,
+        DefaultRouteSettings: throttling(settings.aws.tokenThrottle ?? DEFAULT_TOKEN_THROTTLE),
+        AccessLogSettings: { DestinationArn: attribute('PortcullisTokenLogs', 'Arn'), Format: ACCESS_LOG_FORMAT },
+      },
+    },
+  };
+
+  for (const { name, declaration } of functions.filter((entry) => paths.has(entry.declaration.path))) {
+    // Copies of the main API's, so that they aim at the same function, or the same provisioned alias.
+    const copy = (id: string, changes: object) => {
+      const { Properties, ...rest } = made[id] as Resources[string];
+      resources[`${id}ByToken`] = { ...rest, Properties: { ...Properties, ...changes } };
+      return `${id}ByToken`;
+    };
+    const integration = copy(naming.getHttpApiIntegrationLogicalId(name), { ApiId });
+    copy(naming.getLambdaHttpApiPermissionLogicalId(name), {
+      SourceArn: substitute(`arn:{AWS::Partition}:execute-api:{AWS::Region}:{AWS::AccountId}:{${TOKEN_API}}/*`),
+    });
+    resources[`${integration}Route`] = {
+      Type: 'AWS::ApiGatewayV2::Route',
+      Properties: {
+        ApiId,
+        RouteKey: `${methodOf(declaration)} ${tokenPath(declaration.path)}`,
+        Target: substitute(`integrations/{${integration}}`),
+      },
+    };
+  }
+  return resources;
+}

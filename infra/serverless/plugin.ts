@@ -1,0 +1,171 @@
+/** The Serverless plugin. It derives the whole stack from `portcullis.yml` and the webhooks' declarations. */
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { readCertificates } from '../certs/layout.js';
+import { loadService, type Service } from '../service.js';
+import { SETTINGS_FILE } from '../settings/settings.js';
+import { UsageError } from '../usage-error.js';
+import { archiveOf } from './archive.js';
+import { ACCESS_LOG_FORMAT, closeMainApi, DOMAIN, domain, TOKEN_API, tokenDoor } from './doors.js';
+import { attribute, type Provider, type Resources, type Serverless } from './framework.js';
+import { functionDefinition } from './functions.js';
+import { monitoring } from './monitoring.js';
+import { deploymentName } from './names.js';
+import { obstaclesToDeploying, truststoreFile } from './readiness.js';
+import { roles } from './roles.js';
+import { truststoreKey, uploadTruststore } from './truststore.js';
+
+/** In the package's folder, so that `sls deploy --package` uploads the very truststore that the template names. */
+const PACKAGED_TRUSTSTORE = '.serverless/truststore.pem';
+
+export default class Portcullis {
+  readonly hooks: Record<string, () => unknown>;
+  private readonly serverless: Serverless;
+  private readonly provider: Provider;
+  private readonly options: { function?: string; package?: string };
+  private readonly warn: (message: string) => void;
+  private service!: Service;
+
+  constructor(
+    serverless: Serverless,
+    options: Portcullis['options'],
+    { log }: { log: { warning(message: string): void } },
+  ) {
+    this.serverless = serverless;
+    this.provider = serverless.getProvider('aws');
+    this.options = options;
+    this.warn = (message) => log.warning(message);
+    this.hooks = {
+      initialize: () => this.explained(() => this.refuseUnreadyDeploy()),
+      'before:invoke:local:invoke': () => this.pointAtBundles(),
+      'before:package:createDeploymentArtifacts': () => this.writeArchives(),
+      'before:deploy:function:packageFunction': () => this.writeArchives(),
+      'after:package:compileEvents': () => this.explained(() => this.completeTemplate()),
+      'before:aws:deploy:deploy:createStack': () => this.explained(() => this.refuseTrialPackage()),
+      'before:aws:deploy:deploy:uploadArtifacts': () =>
+        uploadTruststore(readFileSync(this.inService(PACKAGED_TRUSTSTORE), 'utf8'), serverless, this.provider),
+    };
+  }
+
+  /** The framework calls this while the configuration can still be extended. */
+  asyncInit(): Promise<void> {
+    return this.explained(async () => {
+      const { serverless } = this;
+      this.service = await loadService({ config: this.inService(SETTINGS_FILE), stage: this.provider.getStage() });
+      for (const entry of this.service.functions) {
+        const own = serverless.configurationInput.functions?.[entry.name];
+        serverless.extendConfiguration(['functions', entry.name], {
+          ...functionDefinition(this.service, entry, this.deployment),
+          ...own,
+        });
+      }
+      serverless.extendConfiguration(['package', 'individually'], true);
+      serverless.extendConfiguration(['provider', 'httpApi', 'disableDefaultEndpoint'], true);
+      serverless.extendConfiguration(['provider', 'logs', 'httpApi'], { format: ACCESS_LOG_FORMAT });
+    });
+  }
+
+  private get deployment(): string {
+    return deploymentName(this.serverless.service.service, this.provider.getStage());
+  }
+
+  private inService(path: string): string {
+    return join(this.serverless.serviceDir, path);
+  }
+
+  /** The framework prints its own kind of error without a stack trace. */
+  private async explained(step: () => unknown): Promise<void> {
+    try {
+      await step();
+    } catch (error) {
+      throw error instanceof UsageError ? new this.serverless.classes.Error(error.message, 'PORTCULLIS') : error;
+    }
+  }
+
+  private refuseUnreadyDeploy(): void {
+    const [command, subcommand] = this.serverless.processedInput.commands;
+    if (command !== 'deploy' || subcommand === 'list' || this.options.package) return;
+    const obstacles = obstaclesToDeploying(this.service);
+    if (obstacles.length > 0)
+      throw new UsageError(`Nothing was deployed. Mend ${SETTINGS_FILE} first:\n- ${obstacles.join('\n- ')}`);
+  }
+
+  private refuseTrialPackage(): void {
+    if (this.serverless.service.provider.compiledCloudFormationTemplate.Resources[DOMAIN]) return;
+    throw new UsageError(
+      'Nothing was deployed: this is a trial package, without mutual TLS. Heed the warnings of `sls package`.',
+    );
+  }
+
+  private pointAtBundles(): void {
+    for (const { name, folder } of this.service.functions) {
+      Object.assign(this.serverless.service.functions[name] ?? {}, {
+        handler: relative(this.serverless.serviceDir, join(folder, 'index.handler')),
+      });
+    }
+  }
+
+  private writeArchives(): void {
+    mkdirSync(this.inService('.serverless'), { recursive: true });
+    for (const entry of this.service.functions) {
+      const artifact = join('.serverless', `${entry.name}.zip`);
+      writeFileSync(this.inService(artifact), archiveOf(entry, this.service.settings, this.deployment));
+      Object.assign(this.serverless.service.functions[entry.name] ?? {}, { package: { artifact } });
+    }
+  }
+
+  private completeTemplate(): void {
+    const { service, deployment } = this;
+    const { naming } = this.provider;
+    const template = this.serverless.service.provider.compiledCloudFormationTemplate;
+    const { Resources, Outputs } = template;
+    closeMainApi(template, service.settings.aws, naming);
+    Object.assign(
+      Resources,
+      roles(service, naming),
+      tokenDoor(service, deployment, Resources, naming),
+      this.mutualTls(Resources),
+    );
+    Object.assign(Resources, monitoring(service.settings, deployment, Resources, naming));
+    dropImpliedDependencies(Resources);
+
+    if (Resources[DOMAIN]) {
+      Outputs.WebhookUrl = { Description: 'Behind mutual TLS', Value: `https://${service.settings.aws.domain?.name}` };
+      Outputs.DomainTarget = {
+        Description: "What the domain's DNS record points at",
+        Value: attribute(DOMAIN, 'RegionalDomainName'),
+      };
+    }
+    if (Resources[TOKEN_API]) {
+      Outputs.TokenDoorUrl = {
+        Description: 'For `portcullis manifests --token-url`',
+        Value: attribute(TOKEN_API, 'ApiEndpoint'),
+      };
+    }
+  }
+
+  private mutualTls(made: Resources): Resources {
+    const { settings } = this.service;
+    const obstacles = obstaclesToDeploying(this.service);
+    if (obstacles.length > 0 || !settings.aws.domain) {
+      this.warn(`This is a trial package, which cannot be deployed:\n- ${obstacles.join('\n- ')}`);
+      return {};
+    }
+    const pem = readCertificates(truststoreFile(settings)).join('');
+    writeFileSync(this.inService(PACKAGED_TRUSTSTORE), pem);
+    const code = made[this.provider.naming.getLambdaLogicalId('readyz')]?.Properties.Code as { S3Bucket: unknown };
+    const uri = {
+      'Fn::Join': ['', ['s3://', code.S3Bucket, `/${truststoreKey(pem, this.serverless, this.provider)}`]],
+    };
+    return domain(settings.aws.domain, uri, this.provider.naming);
+  }
+}
+
+/** The framework repeats in `DependsOn` what a reference already implies, and cfn-lint objects to that. */
+function dropImpliedDependencies(resources: Resources): void {
+  for (const resource of Object.values(resources)) {
+    const properties = JSON.stringify(resource.Properties ?? {});
+    const needed = [resource.DependsOn ?? []].flat().filter((id) => !properties.includes(`"${id}"`));
+    resource.DependsOn = needed.length > 0 ? needed : undefined;
+  }
+}

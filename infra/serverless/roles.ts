@@ -1,0 +1,61 @@
+/** Two roles. Only the functions that call a cluster can read a kubeconfig or join a VPC. */
+import { callsCluster } from '../../shared/review/declaration.js';
+import type { FunctionEntry } from '../build/catalog.js';
+import { chooses, type Service } from '../service.js';
+import { attribute, type CloudResource, type Naming, type Resources, substitute } from './framework.js';
+
+export const PLAIN_ROLE = 'PortcullisRuleRole';
+export const CLUSTER_ROLE = 'PortcullisClusterRole';
+
+function secretsOf({ settings }: Service, entry: FunctionEntry): string[] {
+  return settings.clusters
+    .filter((cluster) => chooses(cluster, entry) && callsCluster(entry.declaration, cluster.featureGates))
+    .flatMap(({ kubeconfig }) => (typeof kubeconfig === 'object' && kubeconfig.secret) || []);
+}
+
+export const roleOf = (service: Service, entry: FunctionEntry): string =>
+  secretsOf(service, entry).length > 0 ? CLUSTER_ROLE : PLAIN_ROLE;
+
+/** Secrets Manager appends six characters to a name. */
+const secretArn = (secret: string) =>
+  secret.startsWith('arn:')
+    ? secret
+    : substitute(`arn:{AWS::Partition}:secretsmanager:{AWS::Region}:{AWS::AccountId}:secret:${secret}-??????`);
+
+const allow = (Action: string[], Resource: unknown[], Condition?: object) => ({
+  Effect: 'Allow',
+  Action,
+  Resource,
+  Condition,
+});
+
+export function roles(service: Service, naming: Naming): Resources {
+  const { vpc, secretsKeyArn } = service.settings.aws;
+  const role = (id: string, statements: object[] = [], ManagedPolicyArns?: object[]): [string, CloudResource][] => {
+    const logGroups = service.functions
+      .filter((entry) => roleOf(service, entry) === id)
+      .map(({ name }) => attribute(naming.getLogGroupLogicalId(name), 'Arn'));
+    if (logGroups.length === 0) return [];
+    const Statement = [allow(['logs:CreateLogStream', 'logs:PutLogEvents'], logGroups), ...statements];
+    const Properties = {
+      AssumeRolePolicyDocument: {
+        Version: '2012-10-17',
+        Statement: [{ Effect: 'Allow', Principal: { Service: 'lambda.amazonaws.com' }, Action: 'sts:AssumeRole' }],
+      },
+      ManagedPolicyArns,
+      Policies: [{ PolicyName: 'portcullis', PolicyDocument: { Version: '2012-10-17', Statement } }],
+    };
+    return [[id, { Type: 'AWS::IAM::Role', Properties }]];
+  };
+
+  const secrets = [...new Set(service.functions.flatMap((entry) => secretsOf(service, entry)))];
+  const viaSecretsManager = { StringLike: { 'kms:ViaService': 'secretsmanager.*' } };
+  const readSecrets = [
+    allow(['secretsmanager:GetSecretValue'], secrets.map(secretArn)),
+    ...(secretsKeyArn ? [allow(['kms:Decrypt'], [secretsKeyArn], viaSecretsManager)] : []),
+  ];
+  const joinVpc = vpc && [
+    substitute('arn:{AWS::Partition}:iam::aws:policy/service-role/AWSLambdaVPCAccessExecutionRole'),
+  ];
+  return Object.fromEntries([...role(PLAIN_ROLE), ...role(CLUSTER_ROLE, readSecrets, joinVpc)]);
+}
