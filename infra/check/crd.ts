@@ -1,0 +1,229 @@
+/** What a CustomResourceDefinition makes the apiserver do: prune, default and validate. */
+import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
+import type { Fault, Step } from '../../shared/kube/fault.js';
+import { isObject, type JsonObject, member, setMember, stringifyJson } from '../../shared/kube/json.js';
+import type { Resource } from '../../shared/kube/resource.js';
+import { either } from '../../shared/kube/text.js';
+import { parseTime } from '../../shared/kube/time.js';
+import { messageOf, UsageError } from '../usage-error.js';
+
+interface OpenApiSchema {
+  type?: string;
+  properties?: Record<string, OpenApiSchema>;
+  additionalProperties?: OpenApiSchema | boolean;
+  items?: OpenApiSchema;
+  default?: unknown;
+  nullable?: boolean;
+  'x-kubernetes-preserve-unknown-fields'?: boolean;
+  'x-kubernetes-embedded-resource'?: boolean;
+  'x-kubernetes-list-type'?: string;
+  'x-kubernetes-list-map-keys'?: string[];
+}
+
+interface CrdSpec {
+  group: string;
+  scope: Resource['scope'];
+  names: { kind: string; plural: string };
+  versions: {
+    name: string;
+    served?: boolean;
+    schema?: { openAPIV3Schema?: OpenApiSchema };
+    subresources?: { status?: object };
+  }[];
+}
+
+const ajv = new Ajv({
+  allErrors: true,
+  strict: false,
+  validateSchema: false,
+  meta: false,
+  unicodeRegExp: false,
+  logger: false,
+  ownProperties: true,
+})
+  .addFormat('date-time', (text) => parseTime(text.toUpperCase()) !== undefined)
+  .addFormat('byte', (text) => /^[A-Za-z\d+/]*={0,2}$/.test(text) && text.length % 4 === 0);
+
+const OBJECT_MEMBERS = ['apiVersion', 'kind', 'metadata'];
+
+/** One served version of a CRD. */
+export class CrdVersion {
+  readonly resource: Resource;
+  readonly hasStatusSubresource: boolean;
+  private readonly schema: OpenApiSchema;
+  private compiled: ValidateFunction | undefined;
+
+  static allOf(crd: JsonObject): CrdVersion[] {
+    const spec = crd.spec as CrdSpec | undefined;
+    if (!spec?.names || !Array.isArray(spec.versions))
+      throw new UsageError(`The CRD ${member(crd.metadata, 'name')} has no names or no versions.`);
+    return spec.versions.filter(({ served }) => served !== false).map((version) => new CrdVersion(spec, version));
+  }
+
+  private constructor({ group, scope, names }: CrdSpec, version: CrdSpec['versions'][number]) {
+    this.resource = { group, versions: [version.name], kind: names.kind, plural: names.plural, scope };
+    this.hasStatusSubresource = version.subresources?.status !== undefined;
+    this.schema = version.schema?.openAPIV3Schema ?? { 'x-kubernetes-preserve-unknown-fields': true };
+  }
+
+  /** These are written in CEL, and are not evaluated here. */
+  get hasValidationRules(): boolean {
+    return stringifyJson(this.schema).includes('"x-kubernetes-validations"');
+  }
+
+  /** Drops unknown members and nulls, and puts in the defaults. Returns the paths of the unknown ones. */
+  conform(object: JsonObject): Step[][] {
+    const unknown: Step[][] = [];
+    walk(object, this.schema, [], (value, schema, path) => {
+      if (Array.isArray(value) && schema.items?.default !== undefined && !schema.items.nullable) {
+        for (const [index, item] of value.entries()) value[index] = item ?? structuredClone(schema.items.default);
+      }
+      if (!isObject(value) || (schema.type !== 'object' && schema.type !== undefined)) return;
+      for (const key of Object.keys(value)) {
+        const child = schemaAt(schema, key);
+        if (child && value[key] === null && !child.nullable) delete value[key];
+        if (
+          child ||
+          isEnvelope(schema, path, key) ||
+          schema['x-kubernetes-preserve-unknown-fields'] ||
+          schema.additionalProperties
+        )
+          continue;
+        unknown.push([...path, key]);
+        delete value[key];
+      }
+      for (const key in schema.properties) {
+        const fallback = schema.properties[key]?.default;
+        if (fallback !== undefined && !Object.hasOwn(value, key)) setMember(value, key, structuredClone(fallback));
+      }
+    });
+    return unknown;
+  }
+
+  validate(object: JsonObject): Fault[] {
+    try {
+      this.compiled ??= ajv.compile(toJsonSchema(this.schema) as object);
+    } catch (error) {
+      throw new UsageError(`The schema of ${this.resource.kind} cannot be used: ${messageOf(error)}`);
+    }
+    const faults: Fault[] = [];
+    let hasLongIntegers = false;
+    walk(object, this.schema, [], (value, schema, path) => {
+      hasLongIntegers ||= typeof value === 'bigint';
+      const isLong =
+        typeof value === 'bigint' ? BigInt.asIntN(64, value) !== value : Math.abs(value as number) >= 2 ** 63;
+      if (schema.type === 'integer' && typeof value !== 'object' && isLong) {
+        faults.push({ path: [...path], type: 'FieldValueInvalid', value, detail: 'must fit 64 bits' });
+      }
+      if (Array.isArray(value)) faults.push(...repeatedItems(value, schema, path));
+    });
+    // Ajv knows no bigint, and a rounded copy serves for its checks.
+    this.compiled(hasLongIntegers ? JSON.parse(stringifyJson(object)) : object);
+    const errors = (this.compiled.errors ?? []).filter(({ schemaPath }) => !/\/(?:anyOf|oneOf)\/\d/.test(schemaPath));
+    return [...errors.map((error) => faultOf(error, object)), ...faults];
+  }
+}
+
+/** The apiserver reads these itself, whatever the schema says. */
+const isEnvelope = (schema: OpenApiSchema, path: Step[], key: string) =>
+  (path.length === 0 || schema['x-kubernetes-embedded-resource']) && OBJECT_MEMBERS.includes(key);
+
+const schemaAt = ({ properties, additionalProperties }: OpenApiSchema, key: string) =>
+  (member(properties, key) ?? (isObject(additionalProperties) ? additionalProperties : undefined)) as
+    | OpenApiSchema
+    | undefined;
+
+/** Parents first. `path` is reused, so a visitor that keeps it must copy it. */
+function walk(
+  value: unknown,
+  schema: OpenApiSchema,
+  path: Step[],
+  visit: (value: unknown, schema: OpenApiSchema, path: Step[]) => void,
+): void {
+  visit(value, schema, path);
+  const descend = (child: unknown, childSchema: OpenApiSchema | undefined, step: Step) => {
+    if (!childSchema) return;
+    path.push(step);
+    walk(child, childSchema, path, visit);
+    path.pop();
+  };
+  if (Array.isArray(value)) for (const [index, item] of value.entries()) descend(item, schema.items, index);
+  if (!isObject(value)) return;
+  for (const key in value) {
+    if (!isEnvelope(schema, path, key)) descend(value[key], schemaAt(schema, key), schema.properties ? key : { key });
+  }
+}
+
+function repeatedItems(items: unknown[], schema: OpenApiSchema, path: Step[]): Fault[] {
+  const { 'x-kubernetes-list-type': type, 'x-kubernetes-list-map-keys': keys } = schema;
+  if (type !== 'set' && type !== 'map') return [];
+  const seen = new Set<string>();
+  return items.flatMap((item, index): Fault | never[] => {
+    const identity = stringifyJson(keys ? keys.map((key) => member(item, key)) : item);
+    if (!seen.has(identity) && seen.add(identity)) return [];
+    return {
+      path: [...path, index],
+      type: 'FieldValueDuplicate',
+      detail: `an earlier item has the same ${keys?.join(' and ') ?? 'value'}`,
+    };
+  });
+}
+
+/** From OpenAPI's dialect to the one that Ajv speaks. */
+function toJsonSchema(schema: unknown): unknown {
+  if (Array.isArray(schema)) return schema.map(toJsonSchema);
+  if (!isObject(schema)) return schema;
+  const {
+    description,
+    default: _,
+    id,
+    nullable,
+    properties,
+    exclusiveMinimum,
+    exclusiveMaximum,
+    ...converted
+  } = schema;
+  for (const key of ['items', 'additionalProperties', 'allOf', 'anyOf', 'oneOf', 'not']) {
+    if (key in converted) converted[key] = toJsonSchema(converted[key]);
+  }
+  for (const key of ['minimum', 'maximum']) if (key in converted) converted[key] = Number(converted[key]);
+  if (isObject(properties)) {
+    converted.properties = Object.fromEntries(
+      Object.entries(properties).map(([key, child]) => [key, toJsonSchema(child)]),
+    );
+  }
+  if (converted['x-kubernetes-int-or-string']) converted.type = ['integer', 'string'];
+  if (nullable && converted.type) converted.nullable = true;
+  if (exclusiveMinimum) converted.exclusiveMinimum = converted.minimum;
+  if (exclusiveMaximum) converted.exclusiveMaximum = converted.maximum;
+  // Go's patterns may use flags and classes that JavaScript's would misread. Better unchecked than wrongly refused.
+  if (/\(\?[a-zA-Z]|\[\[:|\\[pPzAQ]/.test(String(converted.pattern))) delete converted.pattern;
+  return converted;
+}
+
+function faultOf({ instancePath, keyword, params, message = '' }: ErrorObject, object: JsonObject): Fault {
+  const path: Step[] = [];
+  let value: unknown = object;
+  for (const escaped of instancePath.split('/').slice(1)) {
+    const key = escaped.replaceAll('~1', '/').replaceAll('~0', '~');
+    path.push(Array.isArray(value) ? Number(key) : /^\w+$/.test(key) ? key : { key });
+    value = (value as JsonObject)[key];
+  }
+  if (keyword === 'required')
+    return { path: [...path, params.missingProperty], type: 'FieldValueRequired', detail: 'the schema demands it' };
+  if (keyword === 'enum') {
+    return {
+      path,
+      type: 'FieldValueNotSupported',
+      value,
+      detail: `must be ${either(params.allowedValues.map(stringifyJson))}`,
+    };
+  }
+  // A value of the wrong type may be anything, such as a whole Secret pasted as a string.
+  return {
+    path,
+    type: 'FieldValueInvalid',
+    value: keyword === 'type' && typeof value === 'string' ? undefined : value,
+    detail: message,
+  };
+}

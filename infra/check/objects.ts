@@ -1,0 +1,110 @@
+/** What kubectl and the apiserver do to an object around its webhooks. */
+import { isObject, type JsonObject, MAX_DEPTH, member, parseJson, setMember } from '../../shared/kube/json.js';
+import type { Resource } from '../../shared/kube/resource.js';
+
+/** The apiserver takes 3 MiB, and no value is written in less than a byte. */
+const MAX_OBJECT_BYTES = 3 * 1024 * 1024;
+
+const SERVER_SET = [
+  'uid',
+  'resourceVersion',
+  'generation',
+  'creationTimestamp',
+  'deletionTimestamp',
+  'deletionGracePeriodSeconds',
+  'managedFields',
+];
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+/** A copy in which YAML's aliases no longer share anything. It throws a `RangeError` long before they could fill the memory. */
+export function expanded(object: JsonObject): JsonObject {
+  let budget = MAX_OBJECT_BYTES;
+  const copy = (value: unknown, depth: number): unknown => {
+    budget -= typeof value === 'string' ? value.length + 1 : 1;
+    if (budget < 0) throw new RangeError(`is larger than the ${MAX_OBJECT_BYTES} bytes that an apiserver takes`);
+    if (depth > MAX_DEPTH) throw new RangeError(`is nested more than ${MAX_DEPTH} levels deep`);
+    if (Number.isNaN(value)) throw new RangeError('holds .inf or .nan, which JSON does not have');
+    if (Array.isArray(value)) return value.map((item) => copy(item, depth + 1));
+    if (!isObject(value)) return value;
+    const result = {};
+    for (const key in value) {
+      budget -= key.length;
+      setMember(result, key, copy(value[key], depth + 1));
+    }
+    return result;
+  };
+  return copy(object, 0) as JsonObject;
+}
+
+/** The object as a request for it would carry it: in its namespace, or in none if its kind has none. */
+export function placed(object: JsonObject, scope: Resource['scope'] | undefined, defaultNamespace: string): JsonObject {
+  if (!isObject(object.metadata ?? {}) || scope === undefined) return object;
+  const { namespace, ...metadata } = (object.metadata ?? {}) as JsonObject;
+  return {
+    ...object,
+    metadata: scope === 'Cluster' ? metadata : { ...metadata, namespace: namespace || defaultNamespace },
+  };
+}
+
+/** Gives the object the members that only the apiserver sets: the stored ones, or none. */
+export function takeServerFields(
+  object: JsonObject,
+  stored: JsonObject | undefined,
+  { status }: { status: boolean },
+): void {
+  const take = (holder: unknown, source: unknown, key: string) => {
+    if (!isObject(holder)) return;
+    if (member(source, key) === undefined) delete holder[key];
+    else holder[key] = structuredClone(member(source, key));
+  };
+  for (const key of SERVER_SET) take(object.metadata, stored?.metadata, key);
+  if (status) take(object, stored, 'status');
+}
+
+/** `kubectl apply` on a custom resource: what the last applied manifest had and this one lacks is removed, and the rest merged. */
+export function applied(manifest: JsonObject, stored: JsonObject): JsonObject {
+  const annotation = member(member(stored.metadata, 'annotations'), LAST_APPLIED);
+  const merge = (wanted: unknown, live: unknown, last: unknown): unknown => {
+    if (!isObject(wanted)) return wanted;
+    const merged = { ...(isObject(live) ? live : {}) };
+    for (const key of Object.keys(isObject(last) ? last : {})) if (!Object.hasOwn(wanted, key)) delete merged[key];
+    for (const [key, value] of Object.entries(wanted)) {
+      if (value === null) delete merged[key];
+      else setMember(merged, key, merge(value, member(live, key), member(last, key)));
+    }
+    return merged;
+  };
+  // kubectl always sends its own annotation, so the map itself is never removed.
+  const metadata = isObject(manifest.metadata)
+    ? { ...manifest.metadata, annotations: manifest.metadata.annotations ?? {} }
+    : manifest.metadata;
+  return expanded(
+    merge(
+      { ...manifest, metadata },
+      stored,
+      typeof annotation === 'string' ? parseJson(annotation) : undefined,
+    ) as JsonObject,
+  );
+}
+
+/** What stands in for a CRD that was not given: nulls are dropped, and the defaults that rules depend on are put in. */
+export function applyDeclaredDefaults(object: JsonObject, { defaults = {} }: Resource): void {
+  dropNulls(object);
+  for (const [path, fallback] of Object.entries(defaults)) {
+    const steps = path.split('.');
+    const key = steps.pop() as string;
+    const parents = steps.reduce<unknown[]>(
+      (holders, step) => holders.flatMap((holder) => member(holder, step.replace('[]', '')) ?? []),
+      [object],
+    );
+    for (const parent of parents) if (isObject(parent)) parent[key] ??= fallback;
+  }
+}
+
+function dropNulls(value: unknown): void {
+  if (typeof value !== 'object' || value === null) return;
+  for (const [key, child] of Object.entries(value)) {
+    if (child === null && isObject(value)) delete value[key];
+    else dropNulls(child);
+  }
+}

@@ -1,0 +1,126 @@
+/** Finds where in a file a member of an object was written. */
+import { EVENT_ID, getScalarValue, parseEvents, SCALAR_STYLE } from 'js-yaml';
+import type { Step } from '../../shared/kube/fault.js';
+import { MAX_DEPTH } from '../../shared/kube/json.js';
+
+export interface Place {
+  file: string;
+  line: number;
+  column: number;
+  /** The line, or the part of a long one that is near the column, and where in it the column is. */
+  excerpt?: { text: string; caret: number };
+}
+
+interface Node {
+  offset: number;
+  /** By key or index. A member's offset is that of its key. */
+  children?: Map<string, Node>;
+}
+
+const EXCERPT_REACH = 80;
+
+export class SourceFile {
+  readonly name: string;
+  readonly text: string;
+  private lineStarts: number[] | undefined;
+
+  constructor(name: string, text: string) {
+    this.name = name;
+    this.text = text;
+  }
+
+  placeAt(offset: number): Required<Place> {
+    this.lineStarts ??= [0, ...Array.from(this.text.matchAll(/\r\n?|\n/g), (match) => match.index + match[0].length)];
+    let [low, high] = [0, this.lineStarts.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if ((this.lineStarts[middle] as number) <= offset) low = middle;
+      else high = middle;
+    }
+    const start = this.lineStarts[low] as number;
+    const from = Math.max(start, offset - EXCERPT_REACH);
+    const [text = ''] = this.text.slice(from, offset + EXCERPT_REACH).split(/[\r\n]/, 1);
+    return { file: this.name, line: low + 1, column: offset - start + 1, excerpt: { text, caret: offset - from } };
+  }
+}
+
+/** One document of a file. Positions are worked out only for a document that has a finding. */
+export class SourceDocument {
+  readonly text: string;
+  private readonly file: SourceFile;
+  private readonly start: number;
+  private root: Node | undefined;
+  private holdsSecret: boolean | undefined;
+
+  constructor(file: SourceFile, start: number, end: number) {
+    this.file = file;
+    this.start = start;
+    this.text = file.text.slice(start, end);
+  }
+
+  placeAt(offset: number): Place {
+    const { excerpt, ...place } = this.file.placeAt(this.start + offset);
+    // Findings end up in CI logs.
+    this.holdsSecret ??= /kind["']?\s*:\s*["']?Secret\b/.test(this.text);
+    return this.holdsSecret ? place : { ...place, excerpt };
+  }
+
+  /** Of the member, or else of the nearest parent that was written. */
+  placeOf(path: readonly Step[]): Place {
+    this.root ??= outline(this.text);
+    let node = this.root;
+    for (const step of path) {
+      const child = childOf(node, String(typeof step === 'object' ? step.key : step));
+      if (!child) break;
+      node = child;
+    }
+    return this.placeAt(node.offset);
+  }
+}
+
+function childOf({ children }: Node, key: string): Node | undefined {
+  const merged = children?.get('<<')?.children;
+  const donors = merged?.has('0') ? [...merged.values()] : merged ? [{ offset: 0, children: merged }] : [];
+  return children?.get(key) ?? donors.map((donor) => childOf(donor, key)).find(Boolean);
+}
+
+function outline(text: string): Node {
+  const document: Node = { offset: 0, children: new Map() };
+  const anchors = new Map<string, Node>();
+  const open: { node: Node; isMapping?: boolean; key?: { name: string; offset: number } }[] = [{ node: document }];
+  try {
+    for (const event of parseEvents(text, { maxDepth: MAX_DEPTH })) {
+      const parent = open.at(-1);
+      if (event.type === EVENT_ID.DOCUMENT || !parent) continue;
+      if (event.type === EVENT_ID.POP) {
+        open.pop();
+        continue;
+      }
+      const anchor = event.anchorStart < 0 ? undefined : text.slice(event.anchorStart, event.anchorEnd);
+      let node: Node;
+      if (event.type === EVENT_ID.ALIAS)
+        node = { offset: event.anchorStart - 1, children: anchors.get(anchor ?? '')?.children };
+      else if (event.type !== EVENT_ID.SCALAR) node = { offset: event.start, children: new Map() };
+      else {
+        const quoted = event.style === SCALAR_STYLE.SINGLE_QUOTED || event.style === SCALAR_STYLE.DOUBLE_QUOTED;
+        node = { offset: event.valueStart < 0 ? parent.node.offset : event.valueStart - Number(quoted) };
+      }
+      if (anchor && event.type !== EVENT_ID.ALIAS) anchors.set(anchor, node);
+
+      if (parent.isMapping && !parent.key) {
+        parent.key = { name: event.type === EVENT_ID.SCALAR ? getScalarValue(text, event) : '', offset: node.offset };
+      } else {
+        parent.node.children?.set(parent.key?.name ?? String(parent.node.children.size), {
+          ...node,
+          offset: parent.key?.offset ?? node.offset,
+        });
+        parent.key = undefined;
+      }
+      if (event.type === EVENT_ID.MAPPING || event.type === EVENT_ID.SEQUENCE)
+        open.push({ node, isMapping: event.type === EVENT_ID.MAPPING });
+    }
+  } catch {
+    // JSON that YAML cannot read, such as a key of over 1024 characters. Its findings point at its start.
+  }
+  return document.children?.get('0') ?? document;
+}

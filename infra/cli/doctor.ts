@@ -1,0 +1,92 @@
+import { printable } from '../../shared/kube/text.js';
+import { isClusterError } from '../../shared/review/cluster.js';
+import { clientFiles } from '../certs/layout.js';
+import { paint } from '../colour.js';
+import { type Diagnosis, failed, skipped } from '../doctor/diagnosis.js';
+import { examineDoors } from '../doctor/doors.js';
+import { examineObjects, examineRetirement } from '../doctor/preflight.js';
+import { examinePassage, examineRegistrations } from '../doctor/wiring.js';
+import { LiveCluster } from '../live-cluster.js';
+import { Endpoint, type EndpointFlags, withoutTokens } from '../manifests/endpoint.js';
+import { progress } from '../progress.js';
+import { deploymentName } from '../serverless/names.js';
+import { loadService, type Service } from '../service.js';
+import { serverlessDefaults } from '../settings/serverless-file.js';
+import { pickCluster } from '../settings/settings.js';
+import { UsageError } from '../usage-error.js';
+import type { SettingsFlags } from './flags.js';
+
+interface DoctorFlags extends SettingsFlags, EndpointFlags {
+  kubeconfig?: string;
+  preflight?: boolean;
+  aws: boolean;
+  service?: string;
+  region?: string;
+  clientCert?: string;
+  clientKey?: string;
+  output: 'text' | 'json';
+}
+
+const COLOURS = { ok: 'green', warning: 'yellow', failed: 'red', skipped: 'dim' } as const;
+
+export async function doctor(flags: DoctorFlags): Promise<void> {
+  if (flags.preflight && !flags.kubeconfig) throw new UsageError('--preflight looks at a cluster: give --kubeconfig.');
+  const checks: Diagnosis[] = [];
+  const meter = progress();
+  for await (const found of examine(await loadService(flags), flags)) {
+    // The apiserver quotes a failed call's whole URL.
+    const diagnosis = { ...found, detail: withoutTokens(found.detail) };
+    const { status, check, detail, remedy } = diagnosis;
+    checks.push(diagnosis);
+    if (flags.output === 'json') meter.show(() => `${checks.length} checks done`);
+    else
+      console.log(
+        `${paint(COLOURS[status], status.padEnd(7))}  ${printable(`${check}: ${detail}`)}${remedy ? `\n         ${printable(remedy)}` : ''}`,
+      );
+  }
+  meter.end();
+
+  const failures = checks.filter(({ status }) => status === 'failed').length;
+  if (flags.output === 'json') console.log(JSON.stringify({ healthy: failures === 0, checks }, undefined, 2));
+  else console.log(failures === 0 ? 'Nothing needs mending.' : `${failures} of ${checks.length} checks failed.`);
+  if (failures > 0) process.exitCode = 1;
+}
+
+async function* examine(service: Service, flags: DoctorFlags): AsyncGenerator<Diagnosis> {
+  const { settings } = service;
+  // Without a kubeconfig there is nothing to tie the run to one cluster, so it tries the door of each.
+  const clusters =
+    flags.cluster || flags.kubeconfig || flags.clientCert ? [pickCluster(settings, flags.cluster)] : settings.clusters;
+  const targets = clusters.map((cluster) => ({ cluster, endpoint: new Endpoint(settings, cluster, flags) }));
+
+  if (flags.aws && settings.aws.domain) {
+    const defaults = serverlessDefaults(settings.folder);
+    const name = flags.service ?? defaults.service;
+    if (!name) throw new UsageError('serverless.yml does not name the service in plain words: give --service.');
+    const { examineLambda } = await import('../doctor/lambda.js');
+    yield* examineLambda(service, deploymentName(name, flags.stage ?? defaults.stage), flags.region ?? defaults.region);
+  } else yield skipped('Lambda', flags.aws ? 'the settings have no aws.domain' : '--no-aws');
+
+  for (const { cluster, endpoint } of targets) {
+    const { certificate, key } = clientFiles(settings.certificates.dir, cluster.name);
+    const client = { certificate: flags.clientCert ?? certificate, key: flags.clientKey ?? key };
+    for await (const diagnosis of examineDoors(endpoint, cluster.name, client))
+      yield { ...diagnosis, check: `${cluster.name}, ${diagnosis.check}` };
+    if (!flags.kubeconfig) continue;
+
+    const live = new LiveCluster(flags.kubeconfig);
+    try {
+      yield* examineObjects(service, cluster, live);
+      yield* examineRetirement(service, cluster, live);
+      if (!flags.preflight) yield* examineRegistrations(service, cluster, endpoint, live);
+      yield* examinePassage(service, cluster, live, { shadow: flags.preflight ?? false });
+    } catch (error) {
+      if (!isClusterError(error)) throw error;
+      yield failed(
+        'cluster',
+        error.message,
+        "Give --kubeconfig an administrator's kubeconfig, with a certificate or a token.",
+      );
+    }
+  }
+}

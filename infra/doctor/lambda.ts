@@ -1,0 +1,90 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { GetAccountSettingsCommand, GetFunctionCommand, InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
+import { emptyReport, Field } from '../../shared/kube/field.js';
+import type { FunctionEntry } from '../build/catalog.js';
+import { PACKAGE } from '../package-info.js';
+import { archiveOf } from '../serverless/archive.js';
+import { DEFAULT_TOKEN_THROTTLE } from '../serverless/doors.js';
+import { functionName } from '../serverless/names.js';
+import type { Service } from '../service.js';
+import { messageOf } from '../usage-error.js';
+import { type Diagnosis, failed, ok, warning } from './diagnosis.js';
+
+/** A restarted controller writes in bursts, and each hook of each write in flight takes one unit. */
+const ENOUGH_CONCURRENCY = 100;
+const REDEPLOY = 'Run `sls deploy`, with the same --stage and --region.';
+
+export async function* examineLambda(service: Service, deployment: string, region: string): AsyncGenerator<Diagnosis> {
+  const client = new LambdaClient({
+    region,
+    requestHandler: { connectionTimeout: 5000, requestTimeout: 30_000, throwOnRequestTimeout: true },
+  });
+  try {
+    yield await examineConcurrency(client, service);
+    for (const entry of service.functions) yield await examineFunction(client, service, entry, deployment);
+  } catch (error) {
+    const rights = 'lambda:GetAccountSettings, lambda:GetFunction and lambda:InvokeFunction';
+    yield failed('Lambda', messageOf(error), `Use AWS credentials with ${rights}, or give --no-aws.`);
+  } finally {
+    client.destroy();
+  }
+}
+
+async function examineConcurrency(client: LambdaClient, { settings }: Service): Promise<Diagnosis> {
+  const { AccountLimit } = await client.send(new GetAccountSettingsCommand());
+  const available = AccountLimit?.UnreservedConcurrentExecutions ?? AccountLimit?.ConcurrentExecutions ?? 0;
+  const detail = `the account has ${available} unreserved in this Region`;
+  const raise = 'In Service Quotas, raise Lambda\'s "Concurrent executions" to 1000';
+  if (available < ENOUGH_CONCURRENCY)
+    return failed('concurrency', `${detail}, and a throttled call fails a write`, `${raise}.`);
+  const burst = settings.clusters.some(({ token }) => token)
+    ? (settings.aws.tokenThrottle ?? DEFAULT_TOKEN_THROTTLE).burst
+    : 0;
+  if (burst * 4 <= available) return ok('concurrency', detail);
+  return warning(
+    'concurrency',
+    `${detail}, and the token door alone can take ${burst}`,
+    `${raise}, or lower aws.tokenThrottle.`,
+  );
+}
+
+async function examineFunction(
+  client: LambdaClient,
+  { settings }: Service,
+  entry: FunctionEntry,
+  deployment: string,
+): Promise<Diagnosis> {
+  const check = `function ${entry.name}`;
+  const FunctionName = functionName(deployment, entry.name);
+  const deployed = await client.send(new GetFunctionCommand({ FunctionName })).catch((error: Error) => {
+    if (error.name !== 'ResourceNotFoundException') throw error;
+  });
+  if (!deployed?.Configuration) return failed(check, `${FunctionName} is not deployed`, REDEPLOY);
+  const { Environment, CodeSha256 } = deployed.Configuration;
+  const version = Environment?.Variables?.PORTCULLIS_VERSION;
+  if (version !== PACKAGE.version)
+    return failed(check, `it is at version ${version ?? 'unknown'}, and this is ${PACKAGE.version}`, REDEPLOY);
+  if (
+    CodeSha256 !==
+    createHash('sha256')
+      .update(archiveOf(entry, settings, deployment))
+      .digest('base64')
+  ) {
+    return failed(check, 'its code or settings are not the ones here, so a revocation may not be in force', REDEPLOY);
+  }
+
+  const { FunctionError, Payload } = await client.send(
+    new InvokeCommand({ FunctionName, Payload: entry.example ? readFileSync(entry.example) : '{}' }),
+  );
+  const answer = new Field<unknown>(JSON.parse(Payload?.transformToString() || 'null'), emptyReport());
+  const status = answer.at('response').at('status');
+  const broken =
+    status.at('code').value === 500 ||
+    (entry.example && answer.at('response').at('result').at('status').text === 'Failure');
+  if (FunctionError || broken || !(answer.at('response').present || answer.at('ready').present)) {
+    const cause = answer.at('errorMessage').text || status.at('message').text || 'it gave no proper answer';
+    return failed(check, `it fails on its example: ${cause}`, `Read its log: sls logs -f ${entry.name}`);
+  }
+  return ok(check, `is at ${version}, and answers${entry.example ? ' its example' : ''}`);
+}

@@ -1,0 +1,23 @@
+/** The parts of zod/mini that checking an object needs. A namespace is bundled whole, and all of zod is 400 KB. */
+export {
+  array,
+  boolean,
+  enum,
+  type infer,
+  type input,
+  literal,
+  maximum,
+  maxLength,
+  minimum,
+  minLength,
+  nullish,
+  number,
+  object,
+  optional,
+  record,
+  refine,
+  regex,
+  string,
+  union,
+  unknown,
+} from 'zod/mini';
