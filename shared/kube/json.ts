@@ -1,5 +1,7 @@
 /** JSON as Kubernetes writes it. An integer beyond 2^53 is a `bigint`; every other value is what `JSON.parse` gives. */
 
+import { randomUUID } from 'node:crypto';
+
 export type JsonObject = Record<string, unknown>;
 
 /** A generated CRD nests about 50 deep; `JSON.stringify` overflows the stack at a few thousand. */
@@ -33,12 +35,11 @@ export function stringifyJson(value: unknown): string {
   try {
     return JSON.stringify(value);
   } catch {
-    // Only a bigint gets here. A replacer is several times slower, so it is not paid for up front.
-    const mark = crypto.randomUUID();
-    return JSON.stringify(value, (_, item) => (typeof item === 'bigint' ? mark + item : item)).replace(
-      new RegExp(`"${mark}(-?\\d+)"`, 'g'),
-      '$1',
-    );
+    // A bigint got in the way. Few values hold one, so the others do not pay for the search.
+    const mark = unguessableMark();
+    const marked = mapScalars(value, (scalar) => (typeof scalar === 'bigint' ? mark + scalar : scalar));
+    const [head = '', ...pieces] = JSON.stringify(marked).split(`"${mark}`);
+    return head + pieces.map((piece) => piece.replace('"', '')).join('');
   }
 }
 
@@ -62,24 +63,45 @@ function hasRoundedNumber(value: unknown, depth: number): boolean {
   return found;
 }
 
-/** An escape, a quote, or a whole number of 16 digits or more. */
-const TOKEN = /\\.|"|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g;
+const LONG_INTEGER = /(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g;
 
-/** Sends each long integer through `JSON.parse` as a string with a mark that no input can guess. */
+/** Long integers go through the native parser and printer as strings that start with this. */
+const unguessableMark = () => randomUUID();
+
 function parseExactly(text: string): unknown {
-  const mark = crypto.randomUUID();
-  let inString = false;
-  const marked = text.replace(TOKEN, (token) => {
-    if (token === '"') inString = !inString;
-    else if (!inString && !Number.isSafeInteger(Number(token))) return `"${mark}${token}"`;
-    return token;
-  });
-  const revive = (value: unknown): unknown => {
-    if (typeof value === 'string') return value.startsWith(mark) ? BigInt(value.slice(mark.length)) : value;
-    if (typeof value === 'object' && value !== null) {
-      for (const key in value) setMember(value, key, revive((value as JsonObject)[key]));
+  const mark = unguessableMark();
+  let stringEnd = 0;
+  let nextString = text.indexOf('"');
+  const marked = text.replace(LONG_INTEGER, (digits, offset: number) => {
+    for (; nextString >= 0 && nextString < offset; nextString = text.indexOf('"', stringEnd)) {
+      stringEnd = endOfString(text, nextString);
     }
-    return value;
-  };
-  return revive(JSON.parse(marked));
+    return offset < stringEnd || Number.isSafeInteger(Number(digits)) ? digits : `"${mark}${digits}"`;
+  });
+  return mapScalars(JSON.parse(marked), (scalar) =>
+    typeof scalar === 'string' && scalar.startsWith(mark) ? BigInt(scalar.slice(mark.length)) : scalar,
+  );
+}
+
+/** In valid JSON, the offset just after the string that opens at `start`. */
+export function endOfString(json: string, start: number): number {
+  for (let end = json.indexOf('"', start + 1); ; end = json.indexOf('"', end + 1)) {
+    let backslashes = 0;
+    while (json[end - backslashes - 1] === '\\') backslashes++;
+    if (backslashes % 2 === 0) return end + 1;
+  }
+}
+
+/** Copies only the objects on the way to a scalar that changes. A reviver or replacer would be several times slower. */
+function mapScalars(value: unknown, change: (scalar: unknown) => unknown): unknown {
+  if (typeof value !== 'object' || value === null) return change(value);
+  let copy: object | undefined;
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    const item = (value as JsonObject)[key];
+    const changed = mapScalars(item, change);
+    if (changed === item) continue;
+    copy ??= Array.isArray(value) ? [...value] : { ...value };
+    setMember(copy, key, changed);
+  }
+  return copy ?? value;
 }

@@ -1,0 +1,111 @@
+// A real etcd and kube-apiserver on loopback.
+import { delimiter, join } from 'node:path';
+import { minimalCrds } from './crds.js';
+import { client, tlsOf } from './https.js';
+import { freePort, launch, mustPortcullis, run, scratch, succeed, until, writeFiles } from './processes.js';
+import { kubernetesTools } from './tools.js';
+
+export const kubeconfigFor = (server, tls, user) => ({
+  apiVersion: 'v1',
+  kind: 'Config',
+  'current-context': 'test',
+  contexts: [{ name: 'test', context: { cluster: 'test', user: 'test' } }],
+  clusters: [{ name: 'test', cluster: { server, 'certificate-authority-data': tls.ca.toString('base64') } }],
+  users: [
+    {
+      name: 'test',
+      user: user ?? {
+        'client-certificate-data': tls.cert.toString('base64'),
+        'client-key-data': tls.key.toString('base64'),
+      },
+    },
+  ],
+});
+
+/** A certificate folder with a CA, a server pair and these clients. */
+export async function makeCertificates(...clients) {
+  const folder = scratch();
+  for (const command of [['init'], ['server'], ...clients.map((name) => ['issue', name])])
+    await mustPortcullis(folder, 'certs', ...command);
+  return join(folder, 'certs');
+}
+
+/** `admission` is the file for --admission-control-config-file. */
+export async function startControlPlane({ admission, crds = minimalCrds() } = {}) {
+  const tools = kubernetesTools();
+  const certs = await makeCertificates('admin');
+  const folder = scratch({ 'tokens.csv': 'admin-token,admin,1,system:masters\n' });
+  const [etcd, peer, port] = [await freePort(), await freePort(), await freePort()];
+  const etcdUrl = `http://127.0.0.1:${etcd}`;
+  launch(join(tools, 'etcd'), [
+    `--data-dir=${folder}/etcd`,
+    `--listen-client-urls=${etcdUrl}`,
+    `--advertise-client-urls=${etcdUrl}`,
+    `--listen-peer-urls=http://127.0.0.1:${peer}`,
+    '--unsafe-no-fsync',
+  ]);
+  const apiserver = launch(join(tools, 'kube-apiserver'), [
+    `--etcd-servers=${etcdUrl}`,
+    '--bind-address=127.0.0.1',
+    '--advertise-address=127.0.0.1',
+    `--secure-port=${port}`,
+    '--endpoint-reconciler-type=none',
+    `--tls-cert-file=${certs}/tls.crt`,
+    `--tls-private-key-file=${certs}/tls.key`,
+    `--client-ca-file=${certs}/ca.crt`,
+    `--token-auth-file=${folder}/tokens.csv`,
+    '--authorization-mode=RBAC',
+    '--service-cluster-ip-range=10.96.0.0/16',
+    '--service-account-issuer=test',
+    `--service-account-key-file=${certs}/tls.key`,
+    `--service-account-signing-key-file=${certs}/tls.key`,
+    ...(admission ? [`--admission-control-config-file=${admission}`] : []),
+  ]);
+
+  const url = `https://127.0.0.1:${port}`;
+  const tls = tlsOf(certs, 'admin');
+  const kubeconfig = join(folder, 'admin.json');
+  writeFiles(folder, {
+    'admin.json': kubeconfigFor(url, tls),
+    'root.json': kubeconfigFor(url, tls, { token: 'admin-token' }),
+  });
+  const flags = [`--kubeconfig=${kubeconfig}`, `--cache-dir=${folder}/cache`];
+  const asInput = (objects) =>
+    typeof objects === 'string'
+      ? objects
+      : [objects ?? []]
+          .flat()
+          .map((object) => JSON.stringify(object))
+          .join('\n');
+  const kubectl = (args, objects) => run(join(tools, 'kubectl'), [...flags, ...args], { input: asInput(objects) });
+  const must = (args, objects) => succeed(join(tools, 'kubectl'), [...flags, ...args], { input: asInput(objects) });
+
+  const api = client(url, tls);
+  await apiserver.ready(async () => (await api('/readyz')).status === 200);
+  await must([
+    `--kubeconfig=${folder}/root.json`,
+    'create',
+    'clusterrolebinding',
+    'admin',
+    '--clusterrole=cluster-admin',
+    '--user=admin',
+  ]);
+  await until(async () => (await api('/api/v1/namespaces/default')).status === 200);
+  await must(['create', '-f', '-'], crds);
+  await must(['wait', '--for=condition=Established', 'crd', '--all']);
+
+  return {
+    url,
+    api,
+    kubeconfig,
+    kubectl,
+    must,
+    /** Runs a script that `manifests` wrote. */
+    script: (file) => succeed('sh', [file, ...flags], { env: { PATH: tools + delimiter + process.env.PATH } }),
+    /** A kubeconfig for the ServiceAccount that `manifests` made. */
+    async accountKubeconfig() {
+      const token = await must(['create', 'token', 'portcullis', '-n', 'portcullis-system', '--duration=2h']);
+      return kubeconfigFor(url, tls, { token: token.trim() });
+    },
+  };
+}
