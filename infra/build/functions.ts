@@ -7,6 +7,7 @@ import { DEFAULT_DEPLOYMENT } from '../../shared/lambda/deployment.js';
 import { DEPLOYMENT_FILE } from '../../shared/lambda/host.js';
 import { clusterNeeds, type Declaration } from '../../shared/review/declaration.js';
 import { messageOf, UsageError } from '../usage-error.js';
+import { cheapBuiltins } from './builtins.js';
 import {
   type Catalog,
   catalogFile,
@@ -19,24 +20,6 @@ import {
 
 export const CLUSTER_CLIENT_FILE = 'cluster.js';
 
-/**
- * Importing one of Node's modules from ESM runs every lazy getter that it has, which for `node:http` loads a whole
- * HTTP client. This takes the module as it is, and also serves the `require` calls of bundled CommonJS.
- */
-const lazyBuiltins: Plugin = {
-  name: 'lazy-builtins',
-  setup(esbuild) {
-    esbuild.onResolve({ filter: /^[a-z_:/\d]+$/ }, ({ path }) =>
-      process.getBuiltinModule(path)
-        ? { path: path.replace(/^(node:)?/, 'node:'), namespace: 'builtin', sideEffects: false }
-        : undefined,
-    );
-    esbuild.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
-      contents: `module.exports = process.getBuiltinModule(${JSON.stringify(path)});`,
-    }));
-  },
-};
-
 export const BUNDLE: BuildOptions & { metafile: true } = {
   bundle: true,
   platform: 'node',
@@ -46,7 +29,7 @@ export const BUNDLE: BuildOptions & { metafile: true } = {
   minify: true,
   metafile: true,
   logLevel: 'silent',
-  plugins: [lazyBuiltins],
+  plugins: [cheapBuiltins],
 };
 
 export async function buildFunctions(root: string): Promise<Catalog> {
@@ -77,7 +60,7 @@ export async function buildFunctions(root: string): Promise<Catalog> {
     });
   const built = await bundle({
     entryPoints: sources.map((file, index) => ({ in: join('functions', file), out: `${names[index]}/index` })),
-    plugins: [leaveClusterClientOut, lazyBuiltins],
+    plugins: [leaveClusterClientOut, cheapBuiltins],
   });
 
   const functions: Catalog['functions'] = [];
@@ -125,7 +108,7 @@ function stampsOf(root: string, metafiles: Metafile[]): Catalog['stamps'] {
   );
   const files = metafiles.flatMap(({ inputs }) => Object.keys(inputs));
   const watched = files.filter(
-    (file) => !file.startsWith('builtin:') && (used.has(file) || !file.includes('node_modules/')),
+    (file) => !file.startsWith('builtin') && (used.has(file) || !file.includes('node_modules/')),
   );
   return Object.fromEntries(watched.map((file) => [file, stampOf(resolve(root, file))]));
 }

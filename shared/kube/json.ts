@@ -20,7 +20,7 @@ export function setMember(holder: object, key: string | number, value: unknown):
 }
 
 /** Throws a `SyntaxError` or, past a limit, a `RangeError`. Neither message quotes the text, which may be secret. */
-export function parseJson(text: string): unknown {
+export function parseJson(text: string, maxValues = 1e9): unknown {
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -28,7 +28,10 @@ export function parseJson(text: string): unknown {
     const position = / at position \d+/.exec((error as Error).message)?.[0] ?? '';
     throw new SyntaxError(text.trim() ? `is not valid JSON${position}` : 'is empty');
   }
-  return hasRoundedNumber(value, 0) ? parseExactly(text) : value;
+  const survey = { valuesLeft: maxValues, hasRoundedNumber: false };
+  inspect(value, 0, survey);
+  if (survey.valuesLeft < 0) throw new RangeError(`holds more than ${maxValues} values`);
+  return survey.hasRoundedNumber ? parseExactly(text) : value;
 }
 
 export function stringifyJson(value: unknown): string {
@@ -43,24 +46,24 @@ export function stringifyJson(value: unknown): string {
   }
 }
 
-/** One walk finds both excess depth and lost digits, and unlike a search of the text it never looks inside a string. */
-function hasRoundedNumber(value: unknown, depth: number): boolean {
-  if (typeof value === 'number') {
+/** One walk finds excess and lost digits, and unlike a search of the text it never looks inside a string. */
+function inspect(value: unknown, depth: number, survey: { valuesLeft: number; hasRoundedNumber: boolean }): void {
+  if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
     if (!Number.isFinite(value)) throw new RangeError('holds a number beyond the range of a 64-bit float');
-    return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+    survey.hasRoundedNumber = true;
   }
-  if (typeof value !== 'object' || value === null) return false;
+  if (typeof value !== 'object' || value === null || survey.valuesLeft < 0) return;
   if (depth >= MAX_DEPTH) throw new RangeError(`is nested more than ${MAX_DEPTH} levels deep`);
-  let found = false;
   if (Array.isArray(value)) {
-    for (const item of value) if (typeof item !== 'string' && hasRoundedNumber(item, depth + 1)) found = true;
-  } else {
-    for (const key in value) {
-      const item = (value as JsonObject)[key];
-      if (typeof item !== 'string' && hasRoundedNumber(item, depth + 1)) found = true;
-    }
+    survey.valuesLeft -= value.length;
+    for (const item of value) if (typeof item !== 'string') inspect(item, depth + 1, survey);
+    return;
   }
-  return found;
+  for (const key in value) {
+    const item = (value as JsonObject)[key];
+    survey.valuesLeft--;
+    if (typeof item !== 'string') inspect(item, depth + 1, survey);
+  }
 }
 
 const LONG_INTEGER = /(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g;

@@ -17,7 +17,7 @@ export interface Caller {
 export class Stranger extends Error {}
 
 interface Identity {
-  commonName?: unknown;
+  commonName?: string;
   serial?: string;
   expires: number;
 }
@@ -31,8 +31,12 @@ function readIdentity(pem: string): Identity {
   let identity = identities.get(pem);
   if (identity) return identity;
   try {
-    const { subject, serialNumber, valid_to } = new X509Certificate(pem).toLegacyObject();
-    identity = { commonName: subject?.CN, serial: normalizeSerial(serialNumber), expires: Date.parse(valid_to) };
+    // Not toLegacyObject(): on Node 24 it leaves node:tls half loaded, and every later call to a cluster fails.
+    const { subject = '', serialNumber, validTo } = new X509Certificate(pem);
+    // OpenSSL escapes a line break or a plus sign inside a value, so no value can pose as a second attribute.
+    const names = subject.split(/\n| \+ /).filter((attribute) => attribute.startsWith('CN='));
+    const commonName = names.length === 1 ? names[0]?.slice('CN='.length) : undefined;
+    identity = { commonName, serial: normalizeSerial(serialNumber), expires: Date.parse(validTo) };
   } catch {
     throw new Stranger('the client certificate cannot be read');
   }
@@ -55,10 +59,9 @@ export function certifiedCaller(
   // A connection that is kept alive outlasts the handshake that checked the date.
   if (expires < Date.now()) throw new Stranger('the client certificate has expired');
   if (serial && revokedSerials.includes(serial)) throw new Stranger(`the client certificate ${serial} is revoked`);
-  if (named && typeof commonName !== 'string')
-    throw new Stranger('the client certificate must have exactly one common name');
+  if (named && !commonName) throw new Stranger('the client certificate must have exactly one common name');
   const cluster = named ? clusters.find(({ name }) => name === commonName) : clusters[0];
-  if (!cluster) throw new Stranger(`no cluster in the settings is named ${quote(String(commonName))}`);
+  if (!cluster) throw new Stranger(`no cluster in the settings is named ${quote(commonName ?? '')}`);
   return { cluster, serial, expires };
 }
 

@@ -1,5 +1,6 @@
 /** Turns a plain typed rule into a webhook: reads the request's objects, runs the rule, and makes a verdict of its report. */
 
+import { FaultList } from '../kube/fault.js';
 import { emptyReport, Field, type Report } from '../kube/field.js';
 import { type JsonObject, member } from '../kube/json.js';
 import { quote } from '../kube/text.js';
@@ -7,6 +8,7 @@ import type { ReviewRequest } from './codec.js';
 import { type AdmissionDeclaration, custom, type Operation, type Registration } from './declaration.js';
 import { Draft, type EditReport } from './draft.js';
 import { identityChecker, Unreadable } from './object.js';
+import { Patch } from './patch.js';
 import type { Repair } from './repair.js';
 import { misfitFinder, type Schema } from './schema.js';
 import { type DenialStyle, deny, UNREADABLE, type Verdict } from './verdict.js';
@@ -84,7 +86,7 @@ export function mutating<T, Old = never>(
   const readOld = oldSchema && reader(definition, oldSchema, 'oldObject');
   const misidentified = identityChecker(definition.resource);
   return webhook('mutating', rest, (request, { settings, cluster, deadline }, operation) => {
-    const report: EditReport = { ...emptyReport(), edits: [] };
+    const report: EditReport = { faults: new FaultList(), warnings: new FaultList(), patch: new Patch() };
     const object = new Draft(readNew(request), report);
     // A mutator does what it can without the stored object. Refusing such a request is for the validator.
     const hasOld = readOld && request.oldObject && !misidentified(request.oldObject, 'oldObject');
@@ -167,7 +169,12 @@ function webhook(
       const { code, reason } = typeof style === 'object' && style?.code ? style : suite.denial;
       return { denial: { code, reason, faults: report.faults.all(), subject }, warnings };
     }
-    return { warnings, patch: 'edits' in report && report.edits.length > 0 ? `[${report.edits.join()}]` : undefined };
+    return { warnings, patch: 'patch' in report ? report.patch.text : undefined };
+  }
+
+  function refuseUnreadable(error: unknown): Verdict {
+    if (error instanceof Unreadable) return deny(unreadable, error.fault);
+    throw error;
   }
 
   return {
@@ -181,10 +188,10 @@ function webhook(
       }
       try {
         const [report, outcome] = run(request, context, operation);
-        return whenDone(outcome, (style) => conclude(request, report, style));
+        const verdict = whenDone(outcome, (style) => conclude(request, report, style));
+        return verdict instanceof Promise ? verdict.catch(refuseUnreadable) : verdict;
       } catch (error) {
-        if (error instanceof Unreadable) return deny(unreadable, error.fault);
-        throw error;
+        return refuseUnreadable(error);
       }
     },
   };

@@ -8,6 +8,9 @@ import { type Denial, denialMessage, deny, INVALID, TOO_LARGE, UNREADABLE, type 
 /** Two objects at the apiserver's limit of 3 MiB, and their envelope. On AWS, Lambda's own limit comes first. */
 export const MAX_REVIEW_BYTES = 7 * 1024 * 1024;
 
+/** It is values, not bytes, that take memory. Two real objects of etcd's largest size have about a quarter of this. */
+export const MAX_REVIEW_VALUES = 1_000_000;
+
 const API_VERSIONS = {
   AdmissionReview: ['admission.k8s.io/v1', 'admission.k8s.io/v1beta1'],
   ConversionReview: ['apiextensions.k8s.io/v1', 'apiextensions.k8s.io/v1beta1'],
@@ -58,7 +61,7 @@ export function decodeBody(body: string, kind: ReviewKind): Review {
   }
   let document: unknown;
   try {
-    document = parseJson(body);
+    document = parseJson(body, MAX_REVIEW_VALUES);
   } catch (error) {
     return refuse(UNREADABLE, (error as Error).message);
   }

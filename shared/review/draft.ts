@@ -1,10 +1,11 @@
 import type { Step } from '../kube/fault.js';
 import { type Entry, Field, type Item, type Key, type Member, type Report } from '../kube/field.js';
 import { isObject, type JsonObject, parseJson, setMember, stringifyJson } from '../kube/json.js';
+import { type Patch, pointerStep } from './patch.js';
 
-/** Besides faults, a mutation reports its edits: JSON Patch operations, each as JSON text. */
+/** Besides faults, a mutation reports its edits. */
 export interface EditReport extends Report {
-  edits: string[];
+  patch: Patch;
 }
 
 const keyOf = (step: Step) => (typeof step === 'object' ? step.key : step);
@@ -20,6 +21,7 @@ export class Draft<T> extends Field<T> {
   declare entry: (key: string) => Draft<Entry<T>>;
   declare entries: () => [key: string, value: Draft<Entry<T>>][];
   declare items: () => Draft<Item<T>>[];
+  private knownPointer: string | undefined;
 
   /** Creates missing parents. Setting the scalar that is there already is no edit. */
   set(value: T | null): void {
@@ -45,7 +47,7 @@ export class Draft<T> extends Field<T> {
     if (!isObject(holder) || !Object.hasOwn(holder, keyOf(this.step))) return;
     delete holder[keyOf(this.step)];
     this.value = undefined;
-    this.report.edits.push(`{"op":"remove","path":${JSON.stringify(this.pointer)}}`);
+    this.report.patch.add('remove', this.pointer);
   }
 
   /** Creates the list if it is missing. */
@@ -68,8 +70,8 @@ export class Draft<T> extends Field<T> {
   }
 
   private get pointer(): string {
-    if (!this.parent) return '';
-    return `${this.parent.pointer}/${String(keyOf(this.step)).replaceAll('~', '~0').replaceAll('/', '~1')}`;
+    this.knownPointer ??= this.parent ? this.parent.pointer + pointerStep(keyOf(this.step)) : '';
+    return this.knownPointer;
   }
 
   /** Reads the value afresh, for another cursor may have edited it since this one was made. */
@@ -92,7 +94,7 @@ export class Draft<T> extends Field<T> {
   private record<V>(op: 'add' | 'replace', suffix: string, value: V): V {
     const json = stringifyJson(value);
     if (json === undefined) throw new TypeError('undefined is not a JSON value: use remove().');
-    this.report.edits.push(`{"op":"${op}","path":${JSON.stringify(this.pointer + suffix)},"value":${json}}`);
+    this.report.patch.add(op, this.pointer + suffix, json);
     return typeof value === 'object' ? (parseJson(json) as V) : value;
   }
 }

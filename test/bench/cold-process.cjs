@@ -10,6 +10,14 @@ import(bundle)
   .then(({ statusCode, body }) => {
     const milliseconds = performance.now() - start;
     const answered = statusCode === 200 && !body.includes('"code":500');
-    writeSync(2, JSON.stringify({ milliseconds, mebibytes: process.resourceUsage().maxRSS / 1024, answered }));
+    writeSync(
+      2,
+      JSON.stringify({
+        milliseconds,
+        mebibytes: process.resourceUsage().maxRSS / 1024,
+        answered,
+        start: body.slice(0, 400),
+      }),
+    );
     process.exit();
   });

@@ -31,7 +31,7 @@ async function coldStart(
       env,
     });
     const result = JSON.parse(stderr);
-    if (!result.answered) throw new Error(`${name} failed in the benchmark`);
+    if (!result.answered) throw new Error(`${name} failed in the benchmark: ${result.start}`);
     return result;
   };
   const [own, empty] = [[], []];
@@ -109,11 +109,11 @@ export async function largestRequests() {
   const LIMIT = 6_291_456;
   const smallest = (count) => {
     const review = exampleOf('validate-propagationpolicy');
-    review.request.object.spec.resourceSelectors = range(count, () => ({}));
+    review.request.object.spec.resourceSelectors = range(Math.min(count, 999_000), () => ({}));
     return { name: 'validate-propagationpolicy', body: JSON.stringify(review) };
   };
   const table = {};
-  for (const [title, make] of Object.entries({ ...WORKLOADS, 'nothing but empty selectors': smallest })) {
+  for (const [title, make] of Object.entries({ ...WORKLOADS, 'a million empty selectors': smallest })) {
     const bytesAt = (size) => JSON.stringify(make(size).body).length;
     const { name, body } = make(Math.floor((0.97 * LIMIT * 5000) / bytesAt(5000)));
     const { 'cold +ms': milliseconds, 'RSS MiB': memory } = await coldStart(name, httpEvent(name, body), { runs: 1 });

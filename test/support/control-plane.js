@@ -1,4 +1,5 @@
 // A real etcd and kube-apiserver on loopback.
+import { generateKeyPairSync } from 'node:crypto';
 import { delimiter, join } from 'node:path';
 import { minimalCrds } from './crds.js';
 import { client, tlsOf } from './https.js';
@@ -34,7 +35,11 @@ export async function makeCertificates(...clients) {
 export async function startControlPlane({ admission, crds = minimalCrds() } = {}) {
   const tools = kubernetesTools();
   const certs = await makeCertificates('admin');
-  const folder = scratch({ 'tokens.csv': 'admin-token,admin,1,system:masters\n' });
+  const signingKey = generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({
+    type: 'sec1',
+    format: 'pem',
+  });
+  const folder = scratch({ 'signing.key': signingKey, 'tokens.csv': 'admin-token,admin,1,system:masters\n' });
   const [etcd, peer, port] = [await freePort(), await freePort(), await freePort()];
   const etcdUrl = `http://127.0.0.1:${etcd}`;
   launch(join(tools, 'etcd'), [
@@ -57,8 +62,8 @@ export async function startControlPlane({ admission, crds = minimalCrds() } = {}
     '--authorization-mode=RBAC',
     '--service-cluster-ip-range=10.96.0.0/16',
     '--service-account-issuer=test',
-    `--service-account-key-file=${certs}/tls.key`,
-    `--service-account-signing-key-file=${certs}/tls.key`,
+    `--service-account-key-file=${folder}/signing.key`,
+    `--service-account-signing-key-file=${folder}/signing.key`,
     ...(admission ? [`--admission-control-config-file=${admission}`] : []),
   ]);
 

@@ -1,0 +1,29 @@
+import { isBuiltin } from 'node:module';
+import type { Plugin } from 'esbuild';
+
+/** Each takes milliseconds to load, and most requests never touch it. middy imports the web streams for streamed replies. */
+const LOADED_ON_FIRST_USE = ['node:crypto', 'node:stream/web', 'node:zlib'];
+
+/**
+ * Importing one of Node's modules from ESM runs every lazy getter that it has, which for `node:http` loads a whole
+ * HTTP client. This takes the module as it is, and also serves the `require` calls of bundled CommonJS.
+ */
+export const cheapBuiltins: Plugin = {
+  name: 'cheap-builtins',
+  setup(esbuild) {
+    esbuild.onResolve({ filter: /^[a-z_:/\d]+$/ }, ({ path, kind }) => {
+      if (!isBuiltin(path)) return;
+      const name = path.replace(/^(node:)?/, 'node:');
+      const deferred = kind === 'import-statement' && LOADED_ON_FIRST_USE.includes(name);
+      return { path: name, namespace: deferred ? 'builtin-deferred' : 'builtin', sideEffects: false };
+    });
+    const load = (path: string) => `process.getBuiltinModule(${JSON.stringify(path)})`;
+    esbuild.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      contents: `module.exports = ${load(path)};`,
+    }));
+    // As the prototype, because that is the one thing that esbuild's interop passes on without reading it.
+    esbuild.onLoad({ filter: /./, namespace: 'builtin-deferred' }, ({ path }) => ({
+      contents: `let real; module.exports = Object.create(new Proxy({}, { get: (_, name) => (real ??= ${load(path)})[name] }));`,
+    }));
+  },
+};
