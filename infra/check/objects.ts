@@ -24,12 +24,11 @@ export function expanded(object: JsonObject): JsonObject {
     if (budget < 0) throw new RangeError(`is larger than the ${MAX_OBJECT_BYTES} bytes that an apiserver takes`);
     if (depth > MAX_DEPTH) throw new RangeError(`is nested more than ${MAX_DEPTH} levels deep`);
     if (Number.isNaN(value)) throw new RangeError('holds .inf or .nan, which JSON does not have');
-    if (Array.isArray(value)) return value.map((item) => copy(item, depth + 1));
-    if (!isObject(value)) return value;
-    const result = {};
+    if (typeof value !== 'object' || value === null) return value;
+    const result = Array.isArray(value) ? [] : {};
     for (const key in value) {
-      budget -= key.length;
-      setMember(result, key, copy(value[key], depth + 1));
+      budget -= Array.isArray(value) ? 0 : key.length;
+      setMember(result, key, copy((value as JsonObject)[key], depth + 1));
     }
     return result;
   };

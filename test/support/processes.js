@@ -97,8 +97,8 @@ export async function until(probe, milliseconds = 20_000) {
 }
 
 /** Starts a server on loopback, and resolves to its port. */
-export async function listen(server) {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+export async function listen(server, port = 0) {
+  await once(server.listen(port, '127.0.0.1'), 'listening');
   onCleanUp(() => {
     server.close();
     server.closeAllConnections?.();

@@ -5,9 +5,6 @@
 import { END, Lexer, LuaProblem, NAME, NUMBER, STRING } from './lexer.js';
 import { FunctionScope } from './scope.js';
 
-/** Of blocks and expressions together. The parser recurses, and this stays well inside Node's stack. */
-export const MAX_LUA_NESTING = 2200;
-
 /** A table constructor stores its list items in batches of this size. */
 const LIST_BATCH = 50;
 
@@ -26,6 +23,8 @@ export function luaProblem(script: string): string | undefined {
     new Parser(script).chunk();
   } catch (error) {
     if (error instanceof LuaProblem) return error.message;
+    // The parser recurses. Node's stack holds a thousand levels of any construct, and more of most.
+    if (error instanceof RangeError) return 'it is nested too deeply';
     throw error;
   }
 }
@@ -33,7 +32,6 @@ export function luaProblem(script: string): string | undefined {
 class Parser {
   private readonly lexer: Lexer;
   private scope: FunctionScope;
-  private depth = 0;
 
   constructor(script: string) {
     this.lexer = new Lexer(script);
@@ -55,7 +53,6 @@ class Parser {
   }
 
   private statements(): void {
-    this.descend();
     while (!BLOCK_ENDS.has(this.lexer.token)) {
       if (this.accept(';')) continue;
       if (this.accept('::')) {
@@ -67,7 +64,6 @@ class Parser {
       if (this.lastStatement()) break;
       this.statement();
     }
-    this.depth--;
   }
 
   private lastStatement(): boolean {
@@ -188,7 +184,6 @@ class Parser {
 
   /** Precedence does not decide what parses, so this is one loop. It matters only for slots: `..` holds every operand. */
   private expression(): Shape {
-    this.descend();
     let shape: Shape | undefined;
     let concatenated = 0;
     for (;;) {
@@ -209,7 +204,6 @@ class Parser {
       shape = 'value';
       this.lexer.advance();
     }
-    this.depth--;
     return shape;
   }
 
@@ -301,10 +295,6 @@ class Parser {
   private name(): string {
     const { text } = this.lexer;
     return this.accept(NAME) ? text : this.lexer.unexpected('a name');
-  }
-
-  private descend(): void {
-    if (++this.depth > MAX_LUA_NESTING) this.lexer.fail(`blocks and expressions may nest ${MAX_LUA_NESTING} deep`);
   }
 
   private sees(token: string): boolean {

@@ -1,0 +1,160 @@
+import { once } from 'node:events';
+import { cpSync, existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { request } from 'node:https';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { makeCertificates } from '../support/control-plane.js';
+import { client, startServe, tlsOf } from '../support/https.js';
+import { edited } from '../support/objects.js';
+import { exampleOf } from '../support/paths.js';
+import { freePort, mustPortcullis, portcullis, run, scratch, succeed, until } from '../support/processes.js';
+
+const hasCurl = await run('sh', ['-c', 'command -v curl']).then(({ code }) => code === 0);
+
+describe('a first start in an empty folder', () => {
+  let certs;
+  let folder;
+  let server;
+  let send;
+  beforeAll(async () => {
+    folder = scratch();
+    certs = join(folder, 'certs');
+    server = await startServe(folder, [
+      '--allow-no-execute-taint-policy',
+      '--feature-gates=AllAlpha=true,FederatedQuotaEnforcement=false',
+      '--default-not-ready-toleration-seconds',
+      '9007199254740993',
+      '--metrics-bind-address=:8080',
+      '--log_dir=/var/log',
+      '--logtostderr',
+      '-v=2',
+    ]);
+    send = client(server.url, tlsOf(certs, 'default'));
+  });
+
+  test('listens on loopback, with keys that only their owner can read', async () => {
+    expect(server.url).toMatch(/^https:\/\/127\.0\.0\.1:/);
+    expect(
+      ['ca.key', 'tls.key', 'clusters/default/client.key'].map((key) => statSync(join(certs, key)).mode & 0o777),
+    ).toEqual([0o600, 0o600, 0o600]);
+    expect([await send('/readyz/'), await send('/readyz')]).toMatchObject([{ text: 'ok' }, { text: 'ok' }]);
+  });
+
+  test.runIf(hasCurl)('prints a curl line that works', async () => {
+    const [line] = await until(() => /curl .*\n/.exec(server.log()));
+    expect(JSON.parse(await succeed('sh', ['-c', line], { cwd: folder })).response).toMatchObject({
+      allowed: true,
+      patchType: 'JSONPatch',
+    });
+  });
+
+  test("takes karmada-webhook's flags, and says which have no effect", async () => {
+    const post = async (name, changes) => (await send(`/${name}`, edited(exampleOf(name), changes))).json.response;
+    expect(
+      (await post('validate-clustertaintpolicy', { 'request.object.spec.taints[0].effect': 'NoExecute' })).allowed,
+    ).toBe(true);
+    expect(
+      (await post('validate-resourcebinding', { 'request.object.spec.components': [{}] })).status.message,
+    ).toContain('components[0].name');
+    expect((await post('validate-resourcebinding')).allowed).toBe(true);
+    expect(atob((await post('mutate-propagationpolicy')).patch)).toContain('"tolerationSeconds":9007199254740993');
+    expect(server.log().match(/notice: --\S+/g)).toEqual([
+      'notice: --metrics-bind-address',
+      'notice: --log-dir',
+      'notice: --logtostderr',
+    ]);
+  });
+
+  test("ends the handshake without a certificate, with another CA's, and with the server's own", async () => {
+    const foreign = tlsOf(await makeCertificates('default'), 'default');
+    cpSync(join(certs, 'tls.crt'), join(certs, 'clusters/server/client.crt'));
+    cpSync(join(certs, 'tls.key'), join(certs, 'clusters/server/client.key'));
+    for (const tls of [tlsOf(certs), { ...foreign, ...tlsOf(certs) }, tlsOf(certs, 'server')]) {
+      await expect(client(server.url, tls)('/readyz/')).rejects.toThrow();
+    }
+  });
+
+  test('knows only its routes, and survives a body past the limit', async () => {
+    const statuses = [
+      await send('/nope', '{}'),
+      await send('/mutate-work'),
+      await send('/shadow/mutate-work', '{}'),
+      await send('/mutate-work', Buffer.alloc(11e6)),
+    ];
+    expect(statuses.map(({ status }) => status)).toEqual([404, 404, 404, 413]);
+    expect((await send('/readyz')).status).toBe(200);
+  });
+
+  test('refuses a hook that needs the cluster, and says what is missing', async () => {
+    const name = 'validate-resourceinterpretercustomization';
+    expect((await send(`/${name}`, exampleOf(name))).json.response.status).toMatchObject({
+      code: 500,
+      message: expect.stringContaining('kubeconfig'),
+    });
+  });
+});
+
+test('as a standby it takes up new certificates and revocations, and keeps the old ones while the new are broken', async () => {
+  const folder = scratch({ 'portcullis.yml': 'paths: [/mutate-work]\nclusters: {prod: , test: }\n' });
+  const certs = join(folder, 'certs');
+  const server = await startServe(folder);
+  const status = async (tls) => (await client(server.url, tls)('/readyz')).status;
+  const former = tlsOf(certs, 'prod');
+  expect((await client(server.url, former)('/convert', '{}')).status).toBe(404);
+
+  for (const command of [['rotate-ca'], ['renew', 'prod']]) await mustPortcullis(folder, 'certs', ...command);
+  await until(async () => (await status(tlsOf(certs, 'prod'))) === 200);
+  expect(await status(former)).toBe(200);
+
+  await mustPortcullis(folder, 'certs', 'revoke', 'test');
+  await until(async () => (await status(tlsOf(certs, 'test'))) === 403);
+
+  writeFileSync(join(certs, 'tls.key'), 'half a key');
+  rmSync(join(folder, 'portcullis.yml'));
+  await until(() => /Kept the former certificates/.test(server.log()) && /Kept the former settings/.test(server.log()));
+  expect([await status(tlsOf(certs, 'prod')), await status(tlsOf(certs, 'test'))]).toEqual([200, 403]);
+});
+
+test('on SIGTERM it fails its readiness probe, answers the request in flight, and then ends', async () => {
+  const folder = scratch();
+  const health = `127.0.0.1:${await freePort()}`;
+  const server = await startServe(folder, [`--health-probe-bind-address=${health}`]);
+  const probe = async (path) => (await fetch(`http://${health}${path}`)).status;
+  expect([await probe('/healthz'), await probe('/readyz')]).toEqual([200, 200]);
+
+  const slow = request(`${server.url}/mutate-work`, {
+    method: 'POST',
+    headers: { expect: '100-continue' },
+    ...tlsOf(join(folder, 'certs'), 'default'),
+  });
+  await once(slow, 'continue');
+  server.child.kill('SIGTERM');
+  await until(async () => (await probe('/readyz')) === 503);
+  const [response] = await once(slow.end(JSON.stringify(exampleOf('mutate-work'))), 'response');
+  expect(JSON.parse(await text(response)).response.allowed).toBe(true);
+  expect(await server.exited).toBe(0);
+  expect(server.lines()).toMatchObject([{ path: '/mutate-work', allowed: true }]);
+});
+
+test.each([
+  ['an unknown gate', ['--feature-gates=Typo=true'], 'no gate "Typo"'],
+  ['a port out of range', ['--secure-port=70000'], 'from 0 to 65535'],
+  ['a kubeconfig that is not there', ['--kubeconfig=absent'], 'cannot be read'],
+  ['an unknown flag', ['--cert-dri=x'], 'Did you mean --cert-dir'],
+])('%s stops it with a message', async (_, flags, said) => {
+  expect(await portcullis(scratch(), ['serve', ...flags])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(said),
+  });
+});
+
+test('a folder with a server pair and no CA for clients is refused, and left as it is', async () => {
+  const certs = await makeCertificates();
+  rmSync(join(certs, 'ca.crt'));
+  expect(await portcullis(certs, ['serve', '--cert-dir=.'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('ca.crt'),
+  });
+  expect(existsSync(join(certs, 'ca.crt'))).toBe(false);
+});

@@ -1,0 +1,94 @@
+import { randomBytes } from 'node:crypto';
+import { expect, test } from 'vitest';
+import { edited } from '../support/objects.js';
+import { convert, FULL_BINDING, V1ALPHA1, V1ALPHA2 } from './conversion-fixtures.js';
+
+const ANNOTATION = 'portcullis.conversion/v1alpha2';
+const down = async (object) => (await convert([object], V1ALPHA1)).convertedObjects[0];
+const up = async (object) => (await convert([object], V1ALPHA2)).convertedObjects[0];
+
+test('v1alpha1 gets its own members, and the rest in one annotation', async () => {
+  const { metadata, ...members } = await down(FULL_BINDING);
+  expect(Object.keys(metadata.annotations)).toEqual(['note', ANNOTATION]);
+  expect(members).toEqual({
+    apiVersion: V1ALPHA1,
+    kind: 'ResourceBinding',
+    spec: {
+      resource: {
+        apiVersion: 'apps/v1',
+        kind: 'Deployment',
+        name: 'web',
+        replicas: 3,
+        resourcePerReplicas: { cpu: '1e1.5' },
+      },
+      clusters: FULL_BINDING.spec.clusters,
+    },
+    status: {
+      conditions: [],
+      aggregatedStatus: [
+        { clusterName: 'east', applied: true, status: { id: 2n ** 62n + 1n } },
+        { clusterName: 'west' },
+      ],
+    },
+  });
+});
+
+test("a v1alpha1 client's edits are kept, and health follows its cluster", async () => {
+  const old = await down(FULL_BINDING);
+  old.spec.resource.replicas = 9;
+  old.status.aggregatedStatus.reverse();
+  const expected = edited(FULL_BINDING, {
+    'spec.replicas': 9,
+    'status.aggregatedStatus': FULL_BINDING.status.aggregatedStatus.toReversed(),
+  });
+  expect(await up(old)).toEqual(expected);
+});
+
+test.each(['1:{"spec":{"propagateDeps":true}}', '1z:q1YqLkhNVrKqViooyi9ITE8sSXVJLShWsiopKk2trQUA'])(
+  'format 1 of the annotation stays readable: %s',
+  async (packed) => {
+    const converted = await up({
+      apiVersion: V1ALPHA1,
+      kind: 'ResourceBinding',
+      metadata: { annotations: { [ANNOTATION]: packed } },
+    });
+    expect(converted).toEqual({
+      apiVersion: V1ALPHA2,
+      kind: 'ResourceBinding',
+      metadata: {},
+      spec: { propagateDeps: true },
+    });
+  },
+);
+
+test('what is too large for an annotation is compressed', async () => {
+  const large = edited(FULL_BINDING, {
+    'spec.requiredBy': Array.from({ length: 20_000 }, (_, index) => ({ name: `binding-${index}` })),
+  });
+  const old = await down(large);
+  expect(old.metadata.annotations[ANNOTATION].length).toBeLessThan(262_000);
+  expect(await up(old)).toEqual(large);
+});
+
+test.each([
+  ['an object that is at the version already', FULL_BINDING, V1ALPHA2, 'objects[0].apiVersion'],
+  ['another kind', { ...FULL_BINDING, kind: 'constructor' }, V1ALPHA1, 'objects[0].kind'],
+  ['no object', null, V1ALPHA1, 'objects[0].kind'],
+  [
+    'a damaged annotation',
+    { apiVersion: V1ALPHA1, kind: 'ResourceBinding', metadata: { annotations: { [ANNOTATION]: '1:{' } } },
+    V1ALPHA2,
+    'is damaged',
+  ],
+  [
+    'a remainder that fits no annotation',
+    edited(FULL_BINDING, { 'spec.noise': randomBytes(300_000).toString('hex') }),
+    V1ALPHA1,
+    'has no room',
+  ],
+])('%s fails the review, rather than lose anything', async (_, object, desired, said) => {
+  expect(await convert([object], desired)).toEqual({
+    uid: 'uid',
+    result: { status: 'Failure', message: expect.stringContaining(said) },
+  });
+});

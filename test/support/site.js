@@ -1,0 +1,87 @@
+// A service folder, a gateway, and control planes that are wired with nothing but what `manifests` writes.
+import { cpSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
+import { join } from 'node:path';
+import { startControlPlane } from './control-plane.js';
+import { startServe } from './https.js';
+import { edited } from './objects.js';
+import { declarationOf, exampleOf } from './paths.js';
+import { freePort, listen, mustPortcullis, scratch, until, writeFiles } from './processes.js';
+
+export async function createSite(settings) {
+  const folder = scratch({ 'portcullis.yml': settings });
+  const port = await freePort();
+  const url = `https://127.0.0.1:${port}`;
+  const cli = (...args) => mustPortcullis(folder, ...args);
+  for (const command of [['init'], ['server'], ...Object.keys(settings.clusters).map((name) => ['issue', name])])
+    await cli('certs', ...command);
+
+  const mountOf = (cluster) => join(folder, cluster, 'apiserver');
+  const site = {
+    folder,
+    port,
+    url,
+    cli,
+    manifests: (cluster, ...flags) =>
+      cli(
+        'manifests',
+        `--cluster=${cluster}`,
+        `--url=${url}`,
+        `--out-dir=${cluster}`,
+        `--mount-path=${mountOf(cluster)}`,
+        ...flags,
+      ),
+    mountCertificate(cluster, from = join(folder, 'certs/clusters', cluster)) {
+      for (const file of ['client.crt', 'client.key']) cpSync(join(from, file), join(mountOf(cluster), file));
+    },
+    /** A control plane that shows the cluster's certificate, and has no registration yet. */
+    async startPlane(cluster, options) {
+      await site.manifests(cluster);
+      site.mountCertificate(cluster);
+      return startControlPlane({ admission: join(mountOf(cluster), 'admission.yaml'), ...options });
+    },
+    /** The same, cut over, with its ServiceAccount's kubeconfig in <cluster>.json. */
+    async join(cluster, options) {
+      const plane = await site.startPlane(cluster, options);
+      await plane.script(join(folder, cluster, 'cut-over.sh'));
+      writeFiles(folder, { [`${cluster}.json`]: await plane.accountKubeconfig() });
+      return plane;
+    },
+    serve: (...flags) => startServe(folder, [`--secure-port=${port}`, ...flags]),
+  };
+  return site;
+}
+
+export const manifestOf = (name, changes) => edited(exampleOf(name).request.object, changes);
+
+export function collectionOf(name, namespace = 'default') {
+  const { group, versions, plural, scope } = declarationOf(name).resource;
+  return `/apis/${group}/${versions[0]}${scope === 'Namespaced' ? `/namespaces/${namespace}` : ''}/${plural}`;
+}
+
+export const mergePatch = { method: 'PATCH', type: 'application/merge-patch+json' };
+
+/** An apiserver takes up a registration a moment after it is stored. The validators are registered last. */
+export const untilInForce = (plane) =>
+  until(async () => {
+    const name = 'validate-federatedresourcequota';
+    const reply = await plane.api(`${collectionOf(name)}?dryRun=All`, manifestOf(name, { 'spec.overall.cpu': '-1' }));
+    return reply.status === 403;
+  });
+
+/** Hands each connection to the next of the ports, and holds every packet back for `delay` milliseconds. */
+export function relay(ports, { port, delay = 0 } = {}) {
+  let next = 0;
+  const server = createServer((near) => {
+    const far = connect(ports[next++ % ports.length], '127.0.0.1');
+    for (const [from, to] of [
+      [near, far],
+      [far, near],
+    ]) {
+      const later = (step) => (delay ? setTimeout(step, delay) : step());
+      from.setNoDelay().on('data', (chunk) => later(() => to.write(chunk)));
+      from.on('error', () => {}).on('close', () => later(() => to.destroy()));
+    }
+  });
+  return listen(server, port);
+}

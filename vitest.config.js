@@ -1,0 +1,26 @@
+import { defineConfig } from 'vitest/config';
+
+const SEPARATE = ['cluster', 'aws', 'package'];
+
+const project = (name, test) => ({
+  test: {
+    name,
+    setupFiles: ['test/support/setup.js'],
+    // The bundles run as they were built.
+    server: { deps: { external: [/\/dist\//, /portcullis-\w{6}\//] } },
+    testTimeout: 120_000,
+    hookTimeout: 600_000,
+    ...test,
+  },
+});
+
+export default defineConfig({
+  test: {
+    projects: [
+      project('unit', { include: ['test/**/*.test.js'], exclude: SEPARATE.map((name) => `test/${name}/**`) }),
+      ...SEPARATE.map((name) =>
+        project(name, { include: [`test/${name}/*.test.js`], fileParallelism: false, testTimeout: 600_000 }),
+      ),
+    ],
+  },
+});
