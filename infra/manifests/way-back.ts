@@ -13,6 +13,7 @@ function restorable(entry: LiveEntry, { asPatch }: { asPatch: boolean }) {
   const dropOurs =
     asPatch && !own.some(({ name }) => name === CHANGE_CONDITION) ? [{ name: CHANGE_CONDITION, $patch: 'delete' }] : [];
   return {
+    rules: null,
     ...entry,
     clientConfig: { url: null, service: null, caBundle: null, ...entry.clientConfig },
     matchConditions: own.length > 0 ? [...own, ...dropOurs] : null,

@@ -1,0 +1,35 @@
+// A team's service folder that uses this checkout as its `portcullis`.
+import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { ROOT, SLS } from './paths.js';
+import { awsEnvironment, mustPortcullis, run, scratch } from './processes.js';
+
+export const DOMAIN = {
+  name: 'hooks.example.com',
+  certificateArn: 'arn:aws:acm:us-east-1:123456789012:certificate/00000000-0000-0000-0000-000000000000',
+};
+
+export async function createStack(settings, { endpoint, clusters = Object.keys(settings.clusters ?? {}) } = {}) {
+  const folder = scratch({ 'portcullis.yml': settings });
+  cpSync(join(ROOT, 'serverless.yml'), join(folder, 'serverless.yml'));
+  mkdirSync(join(folder, 'node_modules'));
+  symlinkSync(ROOT, join(folder, 'node_modules/portcullis'));
+  const cli = (...args) => mustPortcullis(folder, ...args);
+  for (const command of [['init'], ...clusters.map((name) => ['issue', name])]) await cli('certs', ...command);
+
+  const sls = async (...args) => {
+    const { code, stdout, stderr } = await run(process.execPath, [SLS, ...args], {
+      cwd: folder,
+      env: awsEnvironment(endpoint),
+    });
+    return { code, stdout, output: stdout + stderr };
+  };
+  const read = (file, encoding = 'utf8') => readFileSync(join(folder, file), encoding);
+  return {
+    folder,
+    cli,
+    sls,
+    read,
+    template: () => JSON.parse(read('.serverless/cloudformation-template-update-stack.json')),
+  };
+}
