@@ -46,6 +46,8 @@ export const KUBECTL_SCHEMA = FAILSAFE_SCHEMA.withTags(
   integer,
   float,
   mergeTag,
+  // A tag of someone's own, such as !Ref, is passed over.
+  defineScalarTag('!', { matchByTagPrefix: true, identify: never, resolve: (source) => source }),
   textTag('timestamp', (source) => source),
   textTag('binary', (source) => Buffer.from(source, 'base64').toString()),
 );

@@ -1,8 +1,9 @@
 /** A small certificate authority in a folder. It never destroys a key: what it replaces moves to `former/`. */
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { normalizeSerial } from '../../shared/lambda/deployment.js';
 import { UsageError } from '../usage-error.js';
+import { writeWhole } from '../write-whole.js';
 import {
   caFiles,
   clientFiles,
@@ -18,20 +19,12 @@ export const CA_DAYS = 3650;
 export const LEAF_DAYS = 365;
 export const LOOPBACK_HOSTS = ['localhost', '127.0.0.1', '::1'];
 
-/** In one step, so that a server that reloads the file never reads half of it. */
-function writeWhole(file: string, content: string, mode: number): void {
-  mkdirSync(dirname(file), { recursive: true });
-  const draft = `${file}.${process.pid}.tmp`;
-  writeFileSync(draft, content, { mode, flag: 'wx' });
-  renameSync(draft, file);
-}
-
 /** For its owner's eyes only, and ignored by git wherever the folder is. */
 export function writeSecret(file: string, content: string): void {
   const ignore = join(dirname(file), '.gitignore');
   const rules = existsSync(ignore) ? readFileSync(ignore, 'utf8') : '';
   if (!rules.includes('*.key\ntoken*\n'))
-    writeWhole(ignore, `${rules && `${rules.trimEnd()}\n`}*.key\ntoken*\n*.tmp\n`, 0o644);
+    writeWhole(ignore, `${rules && `${rules.trimEnd()}\n`}*.key\ntoken*\n*.tmp\n`);
   writeWhole(file, content, 0o600);
 }
 
@@ -44,7 +37,7 @@ const readPair = (files: PairFiles): KeyPair => ({
 
 function writePair(files: PairFiles, { certificate, key }: KeyPair): void {
   writeSecret(files.key, key);
-  writeWhole(files.certificate, certificate, 0o644);
+  writeWhole(files.certificate, certificate);
 }
 
 function create(files: PairFiles, pair: KeyPair, instead: string): void {
@@ -102,7 +95,7 @@ export class Authority {
       .filter((file) => former.some((ca) => readCertificates(file)[0].checkIssued(ca)));
     if (behind.length > 0)
       throw new UsageError(`These would stop working. Renew and install them first:\n  ${behind.join('\n  ')}`);
-    writeWhole(certificate, current.toString(), 0o644);
+    writeWhole(certificate, current.toString());
     return former.length;
   }
 

@@ -6,6 +6,7 @@ import type { Resource } from '../../shared/kube/resource.js';
 import { either } from '../../shared/kube/text.js';
 import { parseTime } from '../../shared/kube/time.js';
 import { messageOf, UsageError } from '../usage-error.js';
+import { SERVER_SET } from './objects.js';
 
 interface OpenApiSchema {
   type?: string;
@@ -44,6 +45,17 @@ const ajv = new Ajv({
   .addFormat('date-time', (text) => parseTime(text.toUpperCase()) !== undefined)
   .addFormat('byte', (text) => /^[A-Za-z\d+/]*={0,2}$/.test(text) && text.length % 4 === 0);
 
+const METADATA_MEMBERS = [
+  ...SERVER_SET,
+  'name',
+  'generateName',
+  'namespace',
+  'labels',
+  'annotations',
+  'finalizers',
+  'ownerReferences',
+  'selfLink',
+];
 const OBJECT_MEMBERS = ['apiVersion', 'kind', 'metadata'];
 
 /** One served version of a CRD. */
@@ -73,7 +85,9 @@ export class CrdVersion {
 
   /** Drops unknown members and nulls, and puts in the defaults. Returns the paths of the unknown ones. */
   conform(object: JsonObject): Step[][] {
-    const unknown: Step[][] = [];
+    const strangers = Object.keys(object.metadata ?? {}).filter((key) => !METADATA_MEMBERS.includes(key));
+    const unknown: Step[][] = strangers.map((key) => ['metadata', key]);
+    for (const key of strangers) delete (object.metadata as JsonObject)[key];
     walk(object, this.schema, [], (value, schema, path) => {
       if (Array.isArray(value) && schema.items?.default !== undefined && !schema.items.nullable) {
         for (const [index, item] of value.entries()) value[index] = item ?? structuredClone(schema.items.default);

@@ -18,6 +18,9 @@ export function splitApiVersion(apiVersion: string): [group: string, version: st
   return apiVersion.includes('.') ? [apiVersion, ''] : ['', apiVersion];
 }
 
+const noSuchVersion = (kind: string, version: string, versions: readonly string[]) =>
+  `${kind} has no version ${quote(version)}: use ${either(versions)}`;
+
 /** Tells what applies to each kind of object. It loads a bundle only when an object needs it. */
 export class Kinds {
   private readonly service: Service;
@@ -46,7 +49,14 @@ export class Kinds {
     const covers = (resource: Resource) =>
       fits(resource.group, group) && fits(resource.kind, kind) && resource.versions.some((each) => fits(each, version));
 
-    const crd = this.crds.find(({ resource }) => covers(resource));
+    const served = this.crds.filter(({ resource }) => resource.group === group && resource.kind === kind);
+    const crd = served.find(({ resource }) => covers(resource));
+    if (!crd && served.length > 0)
+      return noSuchVersion(
+        kind,
+        version,
+        served.flatMap(({ resource }) => resource.versions),
+      );
     const hooks = this.hooks
       .filter(({ declaration }) => covers(declaration.resource))
       .filter(
@@ -77,10 +87,7 @@ export class Kinds {
       .map(({ declaration }) => declaration.resource)
       .filter((resource) => resource.group === group);
     const versions = resources.find((resource) => resource.kind === kind)?.versions;
-    if (versions)
-      return versions.includes(version)
-        ? undefined
-        : `${kind} has no version ${quote(version)}: use ${either(versions)}`;
+    if (versions) return versions.includes(version) ? undefined : noSuchVersion(kind, version, versions);
     return `${group} has no kind ${quote(kind)}: use ${either([...new Set([...resources.map((resource) => resource.kind), ...others])].sort())}`;
   }
 }

@@ -71,29 +71,40 @@ function* yamlDocuments(file: SourceFile, report: Report): Generator<[SourceDocu
   }
 }
 
-function parseYaml(document: SourceDocument, report: Report, lastKeyWins = false): unknown[] {
-  try {
-    return loadAll(document.text, {
-      schema: KUBECTL_SCHEMA,
-      maxDepth: MAX_DEPTH,
-      json: lastKeyWins,
-      maxTotalMergeKeys: 1e6,
-    });
-  } catch (error) {
-    const place = document.placeAt(isYamlError(error) ? (error.mark?.position ?? 0) : 0);
-    const reason = isYamlError(error) ? error.reason : messageOf(error);
-    if (!lastKeyWins && reason === 'duplicated mapping key') {
-      report({
-        ...place,
-        severity: 'warning',
-        by: 'syntax',
-        message: 'this key is repeated, and only its last value counts',
+/** Each mend means parsing the document again, so their number is bounded by its length. */
+const MAX_REPARSED_CHARACTERS = 50_000_000;
+
+function parseYaml(document: SourceDocument, report: Report): unknown[] {
+  let lastKeyWins = false;
+  let first: Finding | undefined;
+  for (let parsed = 0; ; parsed += document.text.length) {
+    try {
+      return loadAll(document.text, {
+        schema: KUBECTL_SCHEMA,
+        maxDepth: MAX_DEPTH,
+        json: lastKeyWins,
+        maxTotalMergeKeys: 1e6,
       });
-      return parseYaml(document, report, true);
+    } catch (error) {
+      const position = (isYamlError(error) && error.mark?.position) || 0;
+      const reason = isYamlError(error) ? error.reason : messageOf(error);
+      const place = { ...document.placeAt(position), by: 'syntax' };
+      if (!lastKeyWins && reason === 'duplicated mapping key') {
+        report({ ...place, severity: 'warning', message: 'this key is repeated, and only its last value counts' });
+        lastKeyWins = true;
+        continue;
+      }
+      const hint = document.text.includes('{{') ? '. If this is a template, check what `helm template` prints' : '';
+      first ??= { ...place, severity: 'error', message: `not valid YAML: ${reason}${hint}` };
+      // kubectl lets a bracket or quote go on at any indentation, and a comment follow one without a blank.
+      const lacksBlanks =
+        reason === 'deficient indentation' || /^[\]}"']#/.test(document.text.slice(position - 1, position + 1));
+      if (!lacksBlanks || position >= document.text.length || parsed > MAX_REPARSED_CHARACTERS) {
+        report(first);
+        return [];
+      }
+      document.pad(position);
     }
-    const hint = document.text.includes('{{') ? '. If this is a template, check what `helm template` prints' : '';
-    report({ ...place, severity: 'error', by: 'syntax', message: `not valid YAML: ${reason}${hint}` });
-    return [];
   }
 }
 

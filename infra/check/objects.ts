@@ -5,7 +5,7 @@ import type { Resource } from '../../shared/kube/resource.js';
 /** The apiserver takes 3 MiB, and no value is written in less than a byte. */
 const MAX_OBJECT_BYTES = 3 * 1024 * 1024;
 
-const SERVER_SET = [
+export const SERVER_SET = [
   'uid',
   'resourceVersion',
   'generation',

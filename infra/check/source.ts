@@ -18,6 +18,7 @@ interface Node {
 }
 
 const EXCERPT_REACH = 80;
+const PADDING = ' '.repeat(100);
 
 export class SourceFile {
   readonly name: string;
@@ -46,7 +47,9 @@ export class SourceFile {
 
 /** One document of a file. Positions are worked out only for a document that has a finding. */
 export class SourceDocument {
-  readonly text: string;
+  text: string;
+  /** Where `pad` has put blanks, in the order in which it did. */
+  private readonly paddings: number[] = [];
   private readonly file: SourceFile;
   private readonly start: number;
   private root: Node | undefined;
@@ -58,8 +61,18 @@ export class SourceDocument {
     this.text = file.text.slice(start, end);
   }
 
+  /** Puts blanks into the text. Places are still told as they are in the file. */
+  pad(offset: number): void {
+    this.text = this.text.slice(0, offset) + PADDING + this.text.slice(offset);
+    this.paddings.push(offset);
+  }
+
   placeAt(offset: number): Place {
-    const { excerpt, ...place } = this.file.placeAt(this.start + offset);
+    const unpadded = this.paddings.reduceRight(
+      (at, padding) => (at > padding ? Math.max(padding, at - PADDING.length) : at),
+      offset,
+    );
+    const { excerpt, ...place } = this.file.placeAt(this.start + unpadded);
     // Findings end up in CI logs.
     this.holdsSecret ??= /kind["']?\s*:\s*["']?Secret\b/.test(this.text);
     return this.holdsSecret ? place : { ...place, excerpt };

@@ -91,25 +91,30 @@ export async function token(flags: CertsFlags, [name]: string[]): Promise<void> 
       `${cluster.name} has a token. --replace makes another, and its URLs then fail until they are patched again.`,
     );
   }
-  if (existsSync(file)) renameSync(file, `${file}.until-${Date.now()}`);
   const secret = randomBytes(32).toString('base64url');
-  writeSecret(file, `${secret}\n`);
   editSettings(settings, [...clusterPlace(settings, cluster.name), 'token'], () => ({
     ...cluster.token,
     sha256: hashToken(secret),
   }));
+  if (existsSync(file)) renameSync(file, `${file}.until-${Date.now()}`);
+  writeSecret(file, `${secret}\n`);
   console.log(`Made ${shown(file)}, and put its hash in ${shown(settings.file)}. ${DEPLOY}`);
 }
 
 export async function server(flags: CertsFlags, hosts: string[]): Promise<void> {
   const { dir, authority } = await open(flags);
   const { certificate } = serverFiles(dir);
-  const named = existsSync(certificate) ? (readCertificates(certificate)[0].subjectAltName ?? '') : '';
-  const kept = [...named.matchAll(/(?:DNS|IP Address):([^,]+)/g)].map(([, host]) => host as string);
+  const [former] = existsSync(certificate) ? readCertificates(certificate) : [];
+  const kept = [...(former?.subjectAltName ?? '').matchAll(/(?:DNS|IP Address):([^,]+)/g)].map(
+    ([, host]) => host as string,
+  );
   await authority.issueServer(
     hosts.length > 0 || kept.length === 0 ? [...new Set([...hosts, ...LOOPBACK_HOSTS])] : kept,
     flags.days,
   );
+  if (former && former.issuer !== readCertificates(certificate)[0].issuer) {
+    console.log('It is from the new CA. A cluster whose registrations predate rotate-ca fails until it gets new ones.');
+  }
   console.log(`Made ${shown(certificate)} for ${readCertificates(certificate)[0].subjectAltName}.`);
 }
 
@@ -120,6 +125,9 @@ export async function rotateCa(flags: CertsFlags): Promise<void> {
   1. sls deploy
   2. portcullis certs renew <cluster>, and install it, for each cluster
   3. portcullis certs retire-ca, and sls deploy`);
+  if (!existsSync(serverFiles(dir).certificate)) return;
+  console.log(`A cluster that calls \`serve\` trusts only the former CA. Before step 3, run \`portcullis manifests\` and
+its cut-over.sh again, and only then \`portcullis certs server\`.`);
 }
 
 export async function retireCa(flags: CertsFlags): Promise<void> {

@@ -61,10 +61,13 @@ async function* examine(service: Service, flags: DoctorFlags): AsyncGenerator<Di
 
   if (flags.aws && settings.aws.domain) {
     const defaults = serverlessDefaults(settings.folder);
-    const name = flags.service ?? defaults.service;
-    if (!name) throw new UsageError('serverless.yml does not name the service in plain words: give --service.');
+    const named = (key: 'service' | 'stage' | 'region') => {
+      const value = flags[key] ?? defaults[key];
+      if (value) return value;
+      throw new UsageError(`serverless.yml does not name the ${key} in plain words: give --${key}.`);
+    };
     const { examineLambda } = await import('../doctor/lambda.js');
-    yield* examineLambda(service, deploymentName(name, flags.stage ?? defaults.stage), flags.region ?? defaults.region);
+    yield* examineLambda(service, deploymentName(named('service'), named('stage')), named('region'));
   } else yield skipped('Lambda', flags.aws ? 'the settings have no aws.domain' : '--no-aws');
 
   for (const { cluster, endpoint } of targets) {

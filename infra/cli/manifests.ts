@@ -1,13 +1,13 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, isAbsolute, join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
+import { parseJson, stringifyJson } from '../../shared/kube/json.js';
 import { LiveCluster } from '../live-cluster.js';
 import { admissionFiles, serviceAccount } from '../manifests/access.js';
 import { conversionHooks, hasOldVersion, obstaclesToRetiring } from '../manifests/conversion.js';
 import { cutOverScript, type Plan, shadowScript } from '../manifests/cut-over.js';
 import { Endpoint, type EndpointFlags } from '../manifests/endpoint.js';
-import { configurations, documentOf, shadowConfiguration } from '../manifests/registrations.js';
-import type { Script } from '../manifests/script.js';
-import { isCutOver, wayBackScript } from '../manifests/way-back.js';
+import { OutputFolder } from '../manifests/output-folder.js';
+import { configurations, documentOf, shadowConfiguration, versionedResources } from '../manifests/registrations.js';
+import { type Snapshot, takeSnapshot, wayBackScript } from '../manifests/way-back.js';
 import { loadService, type Service, webhooksOf } from '../service.js';
 import { type Cluster, pickCluster } from '../settings/settings.js';
 import { UsageError } from '../usage-error.js';
@@ -21,6 +21,8 @@ interface ManifestsFlags extends SettingsFlags, EndpointFlags {
   retireV1alpha1?: boolean;
   mountPath: string;
 }
+
+const SNAPSHOT_FILE = 'roll-back/snapshot.json';
 
 export async function manifests(flags: ManifestsFlags): Promise<void> {
   if (!flags.outDir && (flags.kubeconfig || flags.retireV1alpha1))
@@ -38,23 +40,26 @@ export async function manifests(flags: ManifestsFlags): Promise<void> {
   if (live) await refuseUnsafeRetirement(plan, live);
   const folder = new OutputFolder(flags.outDir);
   for (const [name, document] of Object.entries(admissionFiles(endpoint.url, flags.mountPath))) {
-    folder.write(join('apiserver', name), toYaml(document), 0o644);
+    folder.write(join('apiserver', name), toYaml(document));
   }
   console.error(
     `Mount ${join(flags.outDir, 'apiserver')}, with the cluster's client.crt and client.key, at ${flags.mountPath} in kube-apiserver.`,
   );
 
   if (flags.shadow) return folder.writeScript('shadow.sh', shadowScript(plan));
-  if (!live) console.error('No way back was saved. For that, give --kubeconfig.');
-  else if (existsSync(join(flags.outDir, 'roll-back.sh')) && (await isCutOver(plan, live))) {
-    console.error('The cluster calls Portcullis already, so the way back that was saved before stays as it is.');
-  } else folder.writeScript('roll-back.sh', await wayBackScript(plan, live));
+  if (live) await saveWayBack(plan, live, folder);
+  else console.error('No way back was saved. For that, give --kubeconfig.');
   folder.writeScript('cut-over.sh', cutOverScript(plan));
 }
 
 function planFor(service: Service, cluster: Cluster, endpoint: Endpoint, flags: ManifestsFlags): Plan {
   const webhooks = webhooksOf(service, cluster);
-  const plan: Plan = { serviceAccount: serviceAccount(webhooks, cluster), configurations: [], crds: [] };
+  const plan: Plan = {
+    serviceAccount: serviceAccount(webhooks, cluster),
+    versioned: versionedResources(webhooks),
+    configurations: [],
+    crds: [],
+  };
   if (flags.shadow) return { ...plan, configurations: [shadowConfiguration(service, cluster, endpoint)] };
 
   for (const { path, resources } of conversionHooks(webhooks)) {
@@ -85,28 +90,15 @@ async function refuseUnsafeRetirement({ crds }: Plan, live: LiveCluster): Promis
   }
 }
 
-class OutputFolder {
-  private readonly root: string;
-
-  constructor(root: string) {
-    this.root = root;
+async function saveWayBack(plan: Plan, live: LiveCluster, folder: OutputFolder): Promise<void> {
+  const earlier = folder.read(SNAPSHOT_FILE);
+  const snapshot = await takeSnapshot(plan, live, earlier === undefined ? undefined : (parseJson(earlier) as Snapshot));
+  if (!snapshot) {
+    console.error(
+      'No way back was saved: the cluster calls Portcullis already. Use the --out-dir of its first cut-over.',
+    );
+    return;
   }
-
-  write(name: string, content: string, mode: number): void {
-    const file = join(this.root, name);
-    mkdirSync(dirname(file), { recursive: true });
-    // A mode applies only to a new file.
-    rmSync(file, { force: true });
-    writeFileSync(file, content, { mode });
-  }
-
-  writeScript(name: string, script: Script): void {
-    for (const [file, content] of script.files) {
-      const holdsToken = content.includes('/t/');
-      this.write(file, content, holdsToken ? 0o600 : 0o644);
-      if (holdsToken) this.write(join(dirname(file), '.gitignore'), '# Some of these hold a token.\n*\n', 0o644);
-    }
-    this.write(name, script.text, 0o755);
-    console.error(`Wrote ${join(this.root, name)}`);
-  }
+  folder.write(SNAPSHOT_FILE, stringifyJson(snapshot));
+  folder.writeScript('roll-back.sh', wayBackScript(plan, snapshot));
 }

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync, watchFile } from 'node:fs';
+import { existsSync, readFileSync, statSync, watchFile } from 'node:fs';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { join, relative, resolve } from 'node:path';
 import { createSecureContext, type SecureContextOptions, type SecureVersion } from 'node:tls';
@@ -68,8 +68,17 @@ export async function serve(flags: ServeFlags): Promise<void> {
 
   reloadOnChange('certificates', Object.values(files), async () => gateway.useCertificates(readTls()));
   reloadOnChange('settings', [settings.file], async () => {
-    // By its name, so that a file that has vanished is an error, and not the defaults that let everyone in.
-    deployment = deploymentOf(await loadSettings({ ...options, config: settings.file }));
+    const next = deploymentOf(await loadSettings(options));
+    // A file that is gone, emptied or half written reads as the defaults, which let every certificate in.
+    if (
+      (deployment.named && !next.named) ||
+      deployment.revokedSerials.some((serial) => !next.revokedSerials.includes(serial))
+    ) {
+      throw new UsageError('the file would let in certificates that are shut out now. If that is meant, restart.');
+    }
+    const { file } = settings;
+    if (!existsSync(file) || statSync(file).size === 0) throw new UsageError(`${file} is gone or empty.`);
+    deployment = next;
   });
   for (const signal of ['SIGTERM', 'SIGINT']) {
     process.on(signal, async () => {

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { type RequestOptions, request } from 'node:https';
 import { text } from 'node:stream/consumers';
+import { createSecureContext } from 'node:tls';
 import { shorten } from '../../shared/kube/text.js';
 import { type PairFiles, readCertificates } from '../certs/layout.js';
 import type { Endpoint } from '../manifests/endpoint.js';
@@ -31,17 +32,24 @@ export async function* examineDoors(endpoint: Endpoint, cluster: string, client:
     yield failed('certificate', `there is no ${client.certificate} with its key`, remedy);
     return;
   }
+  const pair = { cert: readFileSync(client.certificate), key: readFileSync(client.key) };
+  try {
+    createSecureContext(pair);
+  } catch {
+    yield failed(
+      'certificate',
+      `${client.key} is not the key of ${client.certificate}`,
+      'Give the two files of one pair, in PEM.',
+    );
+    return;
+  }
   const daysLeft = Math.floor((Date.parse(readCertificates(client.certificate)[0].validTo) - Date.now()) / 86_400_000);
   const renew = `Run \`portcullis certs renew ${cluster}\`, and install the new one.`;
   if (daysLeft < 0) yield failed('certificate', 'it has expired', renew);
   else if (daysLeft < EXPIRY_WARNING_DAYS) yield warning('certificate', `it ends in ${daysLeft} days`, renew);
   else yield ok('certificate', `it has ${daysLeft} days left`);
 
-  const good = await call(`${url}/readyz`, {
-    ca,
-    cert: readFileSync(client.certificate),
-    key: readFileSync(client.key),
-  });
+  const good = await call(`${url}/readyz`, { ca, ...pair });
   if (good.status !== 200) {
     const remedy =
       good.status === 403 || /RESET|ALERT|EPIPE/.test(good.said)

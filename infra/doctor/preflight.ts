@@ -7,7 +7,7 @@ import { Kinds } from '../check/kinds.js';
 import { titleOf } from '../check/run.js';
 import type { LiveCluster } from '../live-cluster.js';
 import { conversionHooks, crdName, hasOldVersion, obstaclesToRetiring, oldVersion } from '../manifests/conversion.js';
-import { admissionHooks } from '../manifests/registrations.js';
+import { admissionHooks, CHOOSE_SUITE, unservedVersion } from '../manifests/registrations.js';
 import { type Service, webhooksOf } from '../service.js';
 import type { Cluster } from '../settings/settings.js';
 import { type Diagnosis, failed, ok, skipped, warning } from './diagnosis.js';
@@ -29,7 +29,8 @@ export async function* examineObjects(
   for (const [name, resource] of resources) {
     const rules = await kinds.of(apiVersionOf(resource), resource.kind);
     if (typeof rules !== 'object' || (await live.peek(resource)).status === 404) {
-      yield skipped(name, 'is not installed');
+      const installed = (await live.crd(resource)).present;
+      yield installed ? failed(name, unservedVersion(resource), CHOOSE_SUITE) : skipped(name, 'is not installed');
       continue;
     }
     const objects = (await live.list(resource)).map((object) => ({

@@ -1,19 +1,31 @@
 import type { Resource } from '../../shared/kube/resource.js';
 import { conversionPatch, crdName, oldVersion, retirementPatch } from './conversion.js';
 import type { ClientConfig } from './endpoint.js';
-import { type Configuration, documentOf, KINDS, SHADOW_CONFIGURATION } from './registrations.js';
+import {
+  CHOOSE_SUITE,
+  type Configuration,
+  documentOf,
+  KINDS,
+  SHADOW_CONFIGURATION,
+  unservedVersion,
+} from './registrations.js';
 import { Script } from './script.js';
 
 /** All that a cut-over changes in a cluster. */
 export interface Plan {
   serviceAccount: unknown[];
   configurations: Configuration[];
+  versioned: Resource[];
   /** A CRD without a `clientConfig` has its old version retired. */
   crds: { resource: Resource; clientConfig?: ClientConfig }[];
 }
 
-export function cutOverScript({ serviceAccount, configurations, crds }: Plan): Script {
+export function cutOverScript({ serviceAccount, configurations, versioned, crds }: Plan): Script {
   const script = new Script('cut-over', 'Points the control plane at Portcullis. It is safe to run again.');
+  for (const resource of versioned) {
+    const message = `Nothing was changed: ${unservedVersion(resource)}. ${CHOOSE_SUITE}`;
+    script.requireServed(crdName(resource), resource.versions, message);
+  }
   script.apply('service-account', serviceAccount);
   for (const configuration of configurations) {
     const { type, name, webhooks, shared, movedFrom } = configuration;

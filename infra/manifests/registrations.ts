@@ -1,4 +1,5 @@
 /** The webhook configurations that make an apiserver call Portcullis. */
+import type { Resource } from '../../shared/kube/resource.js';
 import { TIMEOUT_SECONDS } from '../../shared/lambda/exchange.js';
 import { shadowPath } from '../../shared/lambda/routes.js';
 import type { AdmissionDeclaration } from '../../shared/review/declaration.js';
@@ -35,6 +36,18 @@ export const admissionHooks = (entries: FunctionEntry[]): AdmissionDeclaration[]
     .filter(
       (declaration) => declaration.type === 'mutating' || declaration.type === 'validating',
     ) as AdmissionDeclaration[];
+
+/** The custom resources that are registered for by version. Where a CRD serves none of them, its objects go unchecked. */
+export function versionedResources(entries: FunctionEntry[]): Resource[] {
+  const resources = admissionHooks(entries)
+    .filter(({ suite, resource }) => !suite.anyVersion && resource.group.includes('.') && resource.versions[0] !== '*')
+    .map(({ resource }) => resource);
+  return [...new Map(resources.map((resource) => [JSON.stringify(resource), resource])).values()];
+}
+
+export const unservedVersion = ({ kind, versions }: Resource): string =>
+  `this cluster does not serve ${kind} ${versions.join(' or ')}, so the webhooks would never be called`;
+export const CHOOSE_SUITE = 'Under suites, choose the one for the version that it has: see docs/webhooks.md.';
 
 /** Creating an access review stores nothing. */
 const hasSideEffects = ({ cluster }: AdmissionDeclaration) =>

@@ -23,6 +23,15 @@ export class Script {
     return `${this.lines.join('\n')}\n`;
   }
 
+  /** Ends the script if the CRD is there and serves none of the versions. */
+  requireServed(crd: string, versions: readonly string[], message: string): void {
+    const patterns = versions.map((version) => `*${shellWord(` ${version} `)}*`).join(' | ');
+    this.lines.push(
+      ask('crd', crd, '{.spec.versions[?(@.served==true)].name}'),
+      `case " $found " in '  ' | ${patterns}) ;; *) echo ${shellWord(message)} >&2; exit 1 ;; esac`,
+    );
+  }
+
   apply(name: string, documents: unknown[]): void {
     if (documents.length > 0) this.lines.push(`kubectl "$@" apply -f ${this.file(name, documents)}`);
   }
@@ -41,8 +50,7 @@ export class Script {
     const { type = 'strategic', ifAbsent, while: [path, word] = ['{.metadata.name}', name] } = options;
     const file = this.file(`${kind.toLowerCase()}-${name}`, [patch]);
     this.lines.push(
-      // An assignment, so that a failure to ask ends the script and is not taken for absence.
-      `found=$(kubectl "$@" get ${target(kind, name)} --ignore-not-found -o ${shellWord(`jsonpath=${path}`)})`,
+      ask(kind, name, path),
       `case $found in *${shellWord(word)}*) kubectl "$@" patch ${target(kind, name)} --type=${type} --patch-file ${file} ;;`,
       ifAbsent ? `  *) kubectl "$@" create -f ${file} ;; esac` : 'esac',
     );
@@ -56,3 +64,7 @@ export class Script {
 }
 
 const target = (kind: string, name: string) => `${kind.toLowerCase()} ${shellWord(name)}`;
+
+/** An assignment, so that a failure to ask ends the script and is not taken for absence. */
+const ask = (kind: string, name: string, path: string) =>
+  `found=$(kubectl "$@" get ${target(kind, name)} --ignore-not-found -o ${shellWord(`jsonpath=${path}`)})`;

@@ -22,7 +22,7 @@ export default class Portcullis {
   readonly hooks: Record<string, () => unknown>;
   private readonly serverless: Serverless;
   private readonly provider: Provider;
-  private readonly options: { function?: string; package?: string };
+  private readonly options: { package?: string };
   private readonly warn: (message: string) => void;
   private service!: Service;
 
@@ -39,7 +39,6 @@ export default class Portcullis {
       initialize: () => this.explained(() => this.refuseUnreadyDeploy()),
       'before:invoke:local:invoke': () => this.pointAtBundles(),
       'before:package:createDeploymentArtifacts': () => this.writeArchives(),
-      'before:deploy:function:packageFunction': () => this.writeArchives(),
       'after:package:compileEvents': () => this.explained(() => this.completeTemplate()),
       'before:aws:deploy:deploy:createStack': () => this.explained(() => this.refuseTrialPackage()),
       'before:aws:deploy:deploy:uploadArtifacts': () =>
@@ -84,6 +83,11 @@ export default class Portcullis {
 
   private refuseUnreadyDeploy(): void {
     const [command, subcommand] = this.serverless.processedInput.commands;
+    if (command === 'deploy' && subcommand === 'function') {
+      throw new UsageError(
+        'Use `sls deploy`: each function carries the settings, and the others would keep the old ones.',
+      );
+    }
     if (command !== 'deploy' || subcommand === 'list' || this.options.package) return;
     const obstacles = obstaclesToDeploying(this.service);
     if (obstacles.length > 0)

@@ -2,7 +2,7 @@
 import { callsCluster } from '../../shared/review/declaration.js';
 import type { FunctionEntry } from '../build/catalog.js';
 import { chooses, type Service } from '../service.js';
-import { attribute, type CloudResource, type Naming, type Resources, substitute } from './framework.js';
+import { attribute, type CloudResource, type Naming, type Resources, ref, substitute } from './framework.js';
 
 export const PLAIN_ROLE = 'PortcullisRuleRole';
 export const CLUSTER_ROLE = 'PortcullisClusterRole';
@@ -49,13 +49,30 @@ export function roles(service: Service, naming: Naming): Resources {
   };
 
   const secrets = [...new Set(service.functions.flatMap((entry) => secretsOf(service, entry)))];
+  const policies = batched(secrets).map((batch, index): [string, CloudResource] => {
+    const Statement = [allow(['secretsmanager:GetSecretValue'], batch.map(secretArn))];
+    const Properties = { PolicyDocument: { Version: '2012-10-17', Statement } };
+    return [`PortcullisSecretsPolicy${index + 1}`, { Type: 'AWS::IAM::ManagedPolicy', Properties }];
+  });
   const viaSecretsManager = { StringLike: { 'kms:ViaService': 'secretsmanager.*' } };
-  const readSecrets = [
-    allow(['secretsmanager:GetSecretValue'], secrets.map(secretArn)),
-    ...(secretsKeyArn ? [allow(['kms:Decrypt'], [secretsKeyArn], viaSecretsManager)] : []),
-  ];
-  const joinVpc = vpc && [
-    substitute('arn:{AWS::Partition}:iam::aws:policy/service-role/AWSLambdaVPCAccessExecutionRole'),
-  ];
-  return Object.fromEntries([...role(PLAIN_ROLE), ...role(CLUSTER_ROLE, readSecrets, joinVpc)]);
+  const decrypt = secretsKeyArn ? [allow(['kms:Decrypt'], [secretsKeyArn], viaSecretsManager)] : [];
+  const joinVpc = substitute('arn:{AWS::Partition}:iam::aws:policy/service-role/AWSLambdaVPCAccessExecutionRole');
+  const attached = [...policies.map(([id]) => ref(id)), ...(vpc ? [joinVpc] : [])];
+  return Object.fromEntries([...role(PLAIN_ROLE), ...policies, ...role(CLUSTER_ROLE, decrypt, attached)]);
+}
+
+/** A managed policy holds 6,144 characters and a role's inline ones 10,240 together, which a large fleet would outgrow. */
+function batched(secrets: string[]): string[][] {
+  const ARN_OVERHEAD = 85;
+  const batches: string[][] = [];
+  let room = 0;
+  for (const secret of secrets) {
+    if (room < secret.length + ARN_OVERHEAD) {
+      batches.push([]);
+      room = 6000;
+    }
+    batches.at(-1)?.push(secret);
+    room -= secret.length + ARN_OVERHEAD;
+  }
+  return batches;
 }

@@ -1,5 +1,7 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { isCollection, parseDocument } from 'yaml';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { isAlias, isCollection, parseDocument } from 'yaml';
+import { UsageError } from '../usage-error.js';
+import { writeWhole } from '../write-whole.js';
 import type { Settings } from './settings.js';
 
 /** Changes one member of the settings file, and keeps its comments and order, which js-yaml cannot. */
@@ -8,15 +10,24 @@ export function editSettings({ file }: Settings, path: string[], change: (former
     version: '1.1',
     intAsBigInt: true,
   });
+  const refuseShared = (place: string[]) => {
+    const node = document.getIn(place, true);
+    if (!isAlias(node) && !(isCollection(node) && node.anchor)) return;
+    throw new UsageError(
+      `${file}: ${place.join('.')} is a YAML anchor or alias, so a change would reach others too. Write it out in full.`,
+    );
+  };
+  refuseShared(path);
   for (let depth = 0; depth < path.length; depth++) {
     const parent = path.slice(0, depth);
+    refuseShared(parent);
     if (isCollection(document.getIn(parent))) continue;
     if (depth === 0) document.contents = document.createNode({}) as never;
     else document.setIn(parent, document.createNode({}));
   }
   const former = document.getIn(path);
   document.setIn(path, document.createNode(change(isCollection(former) ? former.toJSON() : former)));
-  writeFileSync(file, document.toString({ lineWidth: 0 }));
+  writeWhole(existsSync(file) ? realpathSync(file) : file, document.toString({ lineWidth: 0 }));
 }
 
 /** Where a cluster's own members are in the file. */

@@ -40,7 +40,7 @@ export async function loadSettings({ config, stage, overrides = {} }: SettingsOp
   const folder = dirname(file);
   const exists = config !== undefined || existsSync(file);
   const { stages, ...base }: SettingsFile = exists ? readSettingsFile(file) : {};
-  if (stages) stage ??= (await import('./serverless-file.js')).serverlessDefaults(folder).stage;
+  if (stages) stage = await checkedStage(stage, Object.keys(stages), folder);
   const staged = stage !== undefined && stages && Object.hasOwn(stages, stage) ? stages[stage] : undefined;
 
   const { clusters: entries, certificates, aws, ...top } = { ...base, ...staged };
@@ -81,6 +81,16 @@ export async function loadSettings({ config, stage, overrides = {} }: SettingsOp
     },
     aws: { ...base.aws, ...aws },
   };
+}
+
+/** A mistyped stage must not quietly get the settings at the top, which may let in more than its own. */
+async function checkedStage(asked: string | undefined, listed: string[], folder: string): Promise<string> {
+  const usual = (await import('./serverless-file.js')).serverlessDefaults(folder).stage;
+  const stage = asked ?? usual;
+  if (stage !== undefined && (stage === usual || listed.includes(stage))) return stage;
+  const problem =
+    stage === undefined ? "serverless.yml's stage is a variable: give --stage" : `There is no stage ${stage}`;
+  throw new UsageError(`${problem}. The settings have: ${[...new Set([usual ?? [], listed].flat())].join(', ')}.`);
 }
 
 function resolveCluster(name: string, layers: ClusterEntry[], folder: string): Cluster {

@@ -12,6 +12,8 @@ export interface Quantity {
 export const MAX_QUANTITY_LENGTH = 4096;
 
 const QUANTITY = /^([+-]?)(\d*)(?:\.(\d*))?(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?\d+))?$/;
+/** Go trims the JSON as it is written, where a tab or a line break is an escape and so no blank. */
+const OUTER_BLANKS = /^[\p{Zs}\u0085]+|(?<![\p{Zs}\u0085])[\p{Zs}\u0085]+$/gu;
 const DECIMAL_SUFFIXES = ['n', 'u', 'm', '', 'k', 'M', 'G', 'T', 'P', 'E'];
 const BINARY_PREFIXES = 'KMGTPE';
 const MAX_INT64 = 0x7fff_ffff_ffff_ffffn;
@@ -30,11 +32,14 @@ export function roundUp(number: bigint, step: bigint): bigint {
 /** Reads a JSON string or number as Go does. */
 export function parseQuantity(value: unknown): Quantity | undefined {
   if (typeof value !== 'string' && typeof value !== 'number' && typeof value !== 'bigint') return;
-  const text = String(value).trim();
-  const match = text && text.length <= MAX_QUANTITY_LENGTH && QUANTITY.exec(text);
+  const written = String(value);
+  const text = written.length <= MAX_QUANTITY_LENGTH && written.replace(OUTER_BLANKS, '');
+  const match = text && QUANTITY.exec(text);
   if (!match) return;
   const [, sign, whole = '', fraction = '', binary, decimal = '', power] = match;
   if (power && BigInt.asIntN(64, BigInt(power)) !== BigInt(power)) return;
+  // With no digit at all Go reads zero, unless the suffix is too large or too fine for its 64-bit arithmetic.
+  if (!whole && !fraction && (binary === 'P' || binary === 'E' || Number(power) < -9)) return;
 
   let size = BigInt(whole + fraction);
   // Go wraps a written exponent to 32 bits.
@@ -74,15 +79,18 @@ export function formatQuantity(quantity: Quantity): string {
   let end = written.length;
   while (written[end - 1] === '0') end--;
   const exact = quantity.exponent + written.length - end;
-  const exponent = Math.floor(exact / 3) * 3;
+  const exponent = Math.min(Math.floor(exact / 3) * 3, quantity.format === 'exponent' ? exact : 18);
   const digits = written.slice(0, end) + '0'.repeat(exact - exponent);
   const suffix = quantity.format === 'exponent' && exponent !== 0 ? undefined : DECIMAL_SUFFIXES[exponent / 3 + 3];
   return digits + (suffix ?? `e${exponent}`);
 }
 
-/** The amount in units of 10^-9. An exponent above 1000 counts as 1000, so that no request can demand megabytes of digits. */
+/** A larger exponent counts as this one in `toNanos`, so that no request can demand megabytes of digits. */
+export const MAX_EXPANDED_EXPONENT = 1000;
+
+/** The amount in units of 10^-9. */
 export const toNanos = ({ coefficient, exponent }: Quantity): bigint =>
-  coefficient * tenTo(Math.min(exponent, 1000) + 9);
+  coefficient * tenTo(Math.min(exponent, MAX_EXPANDED_EXPONENT) + 9);
 
 /** Whether the terms add up to less than zero. Exact at any exponent, without expanding one. */
 export function sumIsNegative(terms: readonly Quantity[]): boolean {
@@ -105,6 +113,6 @@ export function sumIsNegative(terms: readonly Quantity[]): boolean {
 
 /** Whether Go reads it although a CRD's schema would refuse it: a fraction, a huge number, blanks, or no digit. */
 export function isLooseQuantity(value: unknown): boolean {
-  if (typeof value === 'string') return value !== value.trim() || !/^[+-]?\.?\d/.test(value);
+  if (typeof value === 'string') return !/^[+-]?\.?\d(?:.*[\w.])?$/.test(value);
   return typeof value === 'bigint' ? BigInt.asIntN(64, value) !== value : !Number.isSafeInteger(value);
 }

@@ -12,8 +12,8 @@ export function identityChecker(resource: Resource): (object: unknown, role: str
       return { path: [], detail: `request.${role} is ${object == null ? 'missing' : 'not a JSON object'}` };
     }
     // Like Go's decoder, this takes what an object leaves unsaid from the type that it expects.
-    const kind = object.kind || resource.kind;
-    const apiVersion = object.apiVersion || apiVersions[0];
+    const kind = (object.kind ?? '') === '' ? resource.kind : object.kind;
+    const apiVersion = (object.apiVersion ?? '') === '' ? apiVersions[0] : object.apiVersion;
     const kindFits = resource.kind === '*' || kind === resource.kind;
     if (kindFits && (resource.versions[0] === '*' || apiVersions.includes(apiVersion as string))) return;
     const expected = `${resource.kind} of ${either(apiVersions)}`;

@@ -88,3 +88,11 @@ test.runIf(hasGit)('git takes the certificates, and no key or token', async () =
   expect(files).toContain('certs/ca.crt');
   expect(files.filter((file) => !/\.crt$|\.gitignore$/.test(file))).toEqual([]);
 });
+
+test('settings that clusters share through an anchor are left alone', async () => {
+  const settings = 'clusters: {prod: &usual {suites: [karmada]}, test: *usual}\n';
+  const { certs, read } = await authority(settings);
+  for (const name of ['prod', 'test'])
+    expect(await certs('token', name)).toMatchObject({ code: 2, stderr: expect.stringContaining('anchor') });
+  expect(read('portcullis.yml')).toBe(settings);
+});

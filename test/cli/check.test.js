@@ -29,7 +29,7 @@ async function check(files, ...flags) {
     'json',
     ...flags,
   ]);
-  expect(stderr).toBe('');
+  expect(code, stderr).toBeLessThan(2);
   const report = JSON.parse(stdout);
   return { code, ...report, fields: report.findings.map(({ field }) => field) };
 }
@@ -66,6 +66,8 @@ describe('a manifest gets the same verdict', () => {
           .replace('  propagateDeps: true\n', ''),
       'as JSON with tabs': (text) => JSON.stringify(load(text), undefined, '\t'),
       'as a stream of JSON': (text) => `{"apiVersion":"v1","kind":"Pod","a":"}"}\n${JSON.stringify(load(text))}`,
+      'with a bracket and a quote that go on without indentation': (text) =>
+        text.replace('  name: web\n', `$&  annotations: {a: !Own b,\n  c: '{\n}'\n  }# end\n`),
       'in flow style': (text) => dump(load(text), { flowLevel: 0 }),
       'in a List': (text) => dump(list(text)),
       'as `kubectl get` prints it': (text) =>
@@ -224,6 +226,12 @@ describe('with --crds', () => {
   test.each([
     ['its defaults reach the rules', graceful.replace('propagateDeps: true', 'propagateDeps: null'), 0, []],
     ['a repair comes before its schema', `${graceful}  preemption: ""\n  weight: 9223372036854775807\n`, 0, []],
+    [
+      'a misspelt member of the metadata warns',
+      graceful.replace('name: web', '$&\n  lables: {}'),
+      0,
+      ['metadata.lables'],
+    ],
     ['an unknown member warns', `${graceful}  placment: {}\n`, 0, ['spec.placment']],
     [
       'its schema refuses',

@@ -89,3 +89,9 @@ test('--kubeconfig is refused for a fleet', async () => {
     '--kubeconfig',
   );
 });
+
+test('a stage that the settings do not know is refused, and so is one that cannot be told', async () => {
+  await expect(loadSettings({ config: configOf(FLEET), stage: 'canery' })).rejects.toThrow('have: dev, canary');
+  const folder = scratch({ 'portcullis.yml': FLEET, 'serverless.yml': `provider: {stage: "$${'{opt:stage}'}"}` });
+  await expect(loadSettings({ config: join(folder, 'portcullis.yml') })).rejects.toThrow('give --stage');
+});

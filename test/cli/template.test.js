@@ -125,7 +125,11 @@ describe('a fleet with every option', () => {
       'logs:PutLogEvents',
     ]);
     expect(template.Resources.PortcullisRuleRole.Properties.ManagedPolicyArns).toBeUndefined();
-    expect(policies.PortcullisClusterRole.slice(1)).toEqual([
+    expect(policies.PortcullisClusterRole).toHaveLength(1);
+    expect(template.Resources.PortcullisClusterRole.Properties.ManagedPolicyArns[0]).toEqual({
+      Ref: 'PortcullisSecretsPolicy1',
+    });
+    expect(all('IAM::ManagedPolicy').flatMap(({ PolicyDocument }) => PolicyDocument.Statement)).toEqual([
       {
         Effect: 'Allow',
         Action: ['secretsmanager:GetSecretValue'],
@@ -237,4 +241,29 @@ test('without a domain, sls can still print, package and invoke', async () => {
   expect(stack.template().Resources.HttpApi.Properties.DisableExecuteApiEndpoint).toBe(true);
   const { stdout } = await stack.sls('invoke', 'local', '-f', 'mutate-work', '--path', 'review.json');
   expect(JSON.parse(stdout).patch).toContainEqual({ op: 'add', path: '/spec', value: {} });
+});
+
+test("the secrets of 300 clusters fit IAM's limits", async () => {
+  const clusters = Object.fromEntries(
+    Array.from({ length: 300 }, (_, index) => [`c${index}`, { kubeconfig: { secret: `portcullis/cluster-${index}` } }]),
+  );
+  const stack = await createStack({ suites: ['ocm'], aws: { domain: DOMAIN }, clusters }, { clusters: [] });
+  await stack.sls('package');
+  const documents = ofType(stack.template(), 'IAM::ManagedPolicy').map(({ PolicyDocument }) => PolicyDocument);
+  expect(documents.flatMap(({ Statement }) => Statement[0].Resource)).toHaveLength(300);
+  expect(documents.length).toBeLessThan(10);
+  const resolved = (document) =>
+    JSON.stringify(document).replace(
+      /\{"Fn::Sub":"arn:[^"]*:secret:([^"]*)"\}/g,
+      '"arn:aws-us-gov:secretsmanager:ap-southeast-2:123456789012:secret:$1"',
+    );
+  for (const document of documents) expect(resolved(document).length).toBeLessThan(6144);
+});
+
+test('deploying one function is refused, for the others would keep old settings', async () => {
+  const stack = await createStack({ paths: ['/mutate-work'], aws: { domain: DOMAIN } });
+  expect(await stack.sls('deploy', 'function', '-f', 'mutate-work')).toMatchObject({
+    code: 1,
+    output: expect.stringContaining('Use `sls deploy`'),
+  });
 });

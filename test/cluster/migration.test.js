@@ -1,5 +1,5 @@
 // Walks docs/migration.md on a live control plane. The steps build on one another.
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
@@ -203,6 +203,34 @@ test.each([
   expect((await doctor()).stdout).not.toContain(
     readFileSync(join(site.folder, 'certs/clusters/prod/token'), 'utf8').trim(),
   );
+});
+
+test('a cut-over in two steps leaves the other paths alone, and has one way back', async () => {
+  const clusters = { prod: {} };
+  writeFiles(site.folder, { 'first.yml': { paths: ['/mutate-work'], clusters } });
+  await manifests('--config=first.yml');
+  await runScript('cut-over.sh');
+  const moved = Object.values((await wiring())['mutating-config']).filter(({ clientConfig }) =>
+    clientConfig.url.startsWith(site.url),
+  );
+  expect(moved.map(({ name }) => name)).toEqual(['work.karmada.io']);
+
+  await manifests('--retire-v1alpha1');
+  await runScript('cut-over.sh');
+  await manifests('--out-dir=elsewhere');
+  expect(existsSync(join(site.folder, 'elsewhere/roll-back.sh'))).toBe(false);
+  await runScript('roll-back.sh');
+  expect(await wiring()).toEqual(before);
+});
+
+test('a suite for a version that the cluster does not serve changes nothing, and doctor says why', async () => {
+  writeFiles(site.folder, { 'older.yml': { suites: ['cluster-api-v1beta1'], clusters: { prod: {} } } });
+  await manifests('--config=older.yml', '--out-dir=older');
+  await expect(plane.script(join(site.folder, 'older/cut-over.sh'))).rejects.toThrow('does not serve Machine v1beta1');
+  expect(await wiring()).toEqual(before);
+  expect((await doctor('--config=older.yml', '--preflight')).failed).toEqual([
+    expect.stringContaining('does not serve'),
+  ]);
 });
 
 test('no write failed meanwhile', async () => {

@@ -111,7 +111,7 @@ test('as a standby it takes up new certificates and revocations, and keeps the o
   await until(async () => (await status(tlsOf(certs, 'test'))) === 403);
 
   writeFileSync(join(certs, 'tls.key'), 'half a key');
-  rmSync(join(folder, 'portcullis.yml'));
+  writeFileSync(join(folder, 'portcullis.yml'), '# Emptied by mistake.');
   await until(() => /Kept the former certificates/.test(server.log()) && /Kept the former settings/.test(server.log()));
   expect([await status(tlsOf(certs, 'prod')), await status(tlsOf(certs, 'test'))]).toEqual([200, 403]);
 });

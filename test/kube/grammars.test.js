@@ -55,6 +55,7 @@ test.each([
   ['1e-1', '100e-3'],
   ['1E3', '1e3'],
   ['1E', '1E'],
+  ['1000E', '1000E'],
   ['0.1n', '1n'],
   ['-1e-400', '-1e-9'],
   [' Ki ', '0'],
@@ -67,7 +68,9 @@ test.each([
 
 test('these are no quantities', () => {
   expect(
-    ['', '1K', '1ki', '1e', '1e1.5', '1 Mi', true, `1e${'9'.repeat(19)}`, '1'.repeat(5000)].filter(parseQuantity),
+    ['', 'Ei', 'e-10', '1\n', '1K', '1ki', '1e', '1e1.5', '1 Mi', true, `1e${'9'.repeat(19)}`, '1'.repeat(5000)].filter(
+      parseQuantity,
+    ),
   ).toEqual([]);
 });
 

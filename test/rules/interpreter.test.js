@@ -79,6 +79,9 @@ verdicts(NAME, [
     [],
     [
       'while true do end',
+      `local ${times(200, (index) => `a${index}`, ',')} a0 = 1 return a0`,
+      `function f(${times(199, (index) => `a${index}`, ',')}) end`,
+      `${'do '.repeat(1000)}${times(100_000, (index) => `goto l${index}`, ' ')}${' end'.repeat(1000)} ${times(100_000, (index) => `::l${index}::`, ' ')}`,
       'x = 1y = 2; x = .5.5; x = 1e',
       "x = '\\q\\x4\\\n' .. [==[ ]] ]==] --[[ ]] -- end",
       't = {1,,2; a = 1, [b] = 2}; (f())',
@@ -99,6 +102,7 @@ verdicts(NAME, [
     [
       'if a then x = 1end',
       'x = 1..2',
+      `function f(${times(200, (index) => `a${index}`, ',')}) end`,
       'x = 0x',
       'x = t.goto',
       '\ufeffx = 1',

@@ -128,6 +128,7 @@ test.each([
     binding({ cpu: '1' }),
     EXCEEDED,
   ],
+  ['an amount too large to expand', { q: [{ cpu: '1e1001' }] }, binding({ cpu: '1e2000' }), EXCEEDED],
   ['a sum past 64 bits', { q: [{ memory: '1Ei' }] }, binding({ memory: '4Ei' }, 4), EXCEEDED],
   ['the second of two quotas', { a: [{ cpu: '9' }], b: [{ cpu: '0' }] }, binding({ cpu: '1' }), EXCEEDED],
   [

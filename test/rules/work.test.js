@@ -128,6 +128,7 @@ test('a label that is no string is kept and listed, with a warning', async () =>
 
 test.each([
   ['DELETE', 'Always', { allowed: false, status: { code: 403 } }],
+  ['DELETE', 7, { allowed: true }],
   ['DELETE', 'always', { allowed: true }],
   ['UPDATE', 'Always', { allowed: true }],
 ])('deletion protection: %s with the label %s', async (operation, value, expected) => {

@@ -11,7 +11,8 @@ export const mutateManagedClusterEarly = mutating({
   summary: 'Defaults the lease to 60 seconds',
   resource: { ...managedClusters, versions: ['*'] },
   // Some releases registered it for ManagedClusterSets too.
-  concerns: ({ resource }) => resource?.group === managedClusters.group && resource.resource === managedClusters.plural,
+  concerns: ({ operation, resource }) =>
+    Boolean(operation) && resource?.group === managedClusters.group && resource.resource === managedClusters.plural,
   schema: struct({ spec: struct({ leaseDurationSeconds: int32 }) }),
   mutate({ object }) {
     const lease = object.at('spec').at('leaseDurationSeconds');

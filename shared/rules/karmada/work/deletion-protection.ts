@@ -1,5 +1,5 @@
 import { validatingDeletion } from '../../../review/admission.js';
-import { struct, textMap } from '../../../review/schema.js';
+import { anything } from '../../../review/schema.js';
 import { karmada } from '../suite.js';
 
 const LABEL = 'resourcetemplate.karmada.io/deletion-protected';
@@ -11,7 +11,7 @@ export const validateDeletionProtection = validatingDeletion({
   summary: 'Refuses to delete an object whose deletion-protected label is Always',
   resource: { group: '*', versions: ['*'], kind: '*', plural: '*', scope: '*' },
   onlyWithLabel: LABEL,
-  schema: struct({ metadata: struct({ labels: textMap }) }),
+  schema: anything,
   validate({ oldObject }) {
     const protection = oldObject.at('metadata').at('labels').entry(LABEL);
     if (protection.text === 'Always')

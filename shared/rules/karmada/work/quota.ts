@@ -1,7 +1,14 @@
 /** The arithmetic of one FederatedResourceQuota. */
 import { isObject, type JsonObject, member } from '../../../kube/json.js';
 import { isComputeResource, isExtendedResource } from '../../../kube/names.js';
-import { formatQuantity, NANOS_PER_UNIT, parseQuantity, roundUp, toNanos } from '../../../kube/quantity.js';
+import {
+  formatQuantity,
+  MAX_EXPANDED_EXPONENT,
+  NANOS_PER_UNIT,
+  parseQuantity,
+  roundUp,
+  toNanos,
+} from '../../../kube/quantity.js';
 import { quote } from '../../../kube/text.js';
 import { ClusterError } from '../../../review/cluster.js';
 import type { Amounts } from './usage.js';
@@ -12,6 +19,9 @@ const isCounted = (name: string) =>
   name === 'pods' ||
   /^(?:hugepages|attachable-volumes)-|kubernetes\.io\//.test(name) ||
   isExtendedResource(name);
+
+/** From here on an amount may be larger than it reads, so it fits no limit. */
+const UNCOUNTABLE = NANOS_PER_UNIT * 10n ** BigInt(MAX_EXPANDED_EXPONENT);
 
 const rounded = (name: string, amount: bigint) => roundUp(amount, name === 'cpu' ? 1_000_000n : NANOS_PER_UNIT);
 
@@ -40,7 +50,7 @@ export class Quota {
   excess(change: Amounts): string | undefined {
     for (const [name, amount] of this.usageAfter(change)) {
       const written = member(this.limits, name);
-      if (written === undefined || amount <= this.read(written, name)) continue;
+      if (written === undefined || (amount <= this.read(written, name) && amount < UNCOUNTABLE)) continue;
       const place = `${member(this.object.metadata, 'namespace')}/${this.name}`;
       return `${name} would come to ${spell(name, amount)}, and the FederatedResourceQuota ${place} allows ${written}`;
     }

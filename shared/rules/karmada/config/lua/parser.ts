@@ -167,19 +167,21 @@ class Parser {
       } while (!this.scope.takesVarargs && this.accept(','));
     }
     this.expect(')');
+    // A function needs one slot beyond its named parameters, which is where "..." goes if it has that.
+    this.scope.needs(parameters + (this.scope.takesVarargs ? 0 : 1));
     this.block(false, parameters);
     this.expect('end');
     this.scope = outer;
   }
 
   private expressions(): void {
-    let count = 0;
-    do {
-      this.expression();
+    let held = 0;
+    for (this.expression(); this.accept(','); this.expression()) {
+      this.scope.needs(2);
       this.scope.hold(1);
-      count++;
-    } while (this.accept(','));
-    this.scope.release(count);
+      held++;
+    }
+    this.scope.release(held);
   }
 
   /** Precedence does not decide what parses, so this is one loop. It matters only for slots: `..` holds every operand. */
@@ -192,9 +194,8 @@ class Parser {
       shape ??= operand;
       const { token } = this.lexer;
       if (token === '..') {
-        // One slot for this operand, and a look at whether the next will have one.
-        this.scope.hold(2);
-        this.scope.release(1);
+        this.scope.needs(2);
+        this.scope.hold(1);
         concatenated++;
       } else if (!TIGHTER_THAN_CONCAT.has(token)) {
         this.scope.release(concatenated);
@@ -247,7 +248,10 @@ class Parser {
     if (this.sees('{')) this.table();
     else if (!this.accept(STRING)) {
       this.expect('(');
-      if (!this.sees(')')) this.expressions();
+      if (!this.sees(')')) {
+        this.scope.needs(1);
+        this.expressions();
+      }
       this.expect(')');
     }
     this.scope.release(isMethod ? 2 : 1);
