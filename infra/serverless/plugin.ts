@@ -35,6 +35,9 @@ export default class Portcullis {
     this.provider = serverless.getProvider('aws');
     this.options = options;
     this.warn = (message) => log.warning(message);
+    // The framework looks for credentials first, and a bare review needs none: without this it would ask the network.
+    if (serverless.processedInput.commands.join(' ') === 'invoke local')
+      process.env.AWS_EC2_METADATA_DISABLED ??= 'true';
     this.hooks = {
       initialize: () => this.explained(() => this.refuseUnreadyDeploy()),
       'before:invoke:local:invoke': () => this.pointAtBundles(),

@@ -66,23 +66,29 @@ function inspect(value: unknown, depth: number, survey: { valuesLeft: number; ha
   }
 }
 
-const LONG_INTEGER = /(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g;
+/** With the character before it, which a pattern finds faster than it could look behind. */
+const LONG_INTEGER = /[:,[\s]-?\d{16,}(?![\d.eE])/g;
 
 /** Long integers go through the native parser and printer as strings that start with this. */
 const unguessableMark = () => randomUUID();
 
-function parseExactly(text: string): unknown {
+function parseExactly(json: string): unknown {
+  // With a blank in front, even a number that stands alone follows something.
+  const text = /^[-\d]/.test(json) ? ` ${json}` : json;
   const mark = unguessableMark();
   let stringEnd = 0;
   let nextString = text.indexOf('"');
-  const marked = text.replace(LONG_INTEGER, (digits, offset: number) => {
+  const marked = text.replace(LONG_INTEGER, (match, offset: number) => {
     for (; nextString >= 0 && nextString < offset; nextString = text.indexOf('"', stringEnd)) {
       stringEnd = endOfString(text, nextString);
     }
-    return offset < stringEnd || Number.isSafeInteger(Number(digits)) ? digits : `"${mark}${digits}"`;
+    const digits = match.slice(1);
+    return offset < stringEnd || Number.isSafeInteger(Number(digits)) ? match : `${match[0]}"${mark}${digits}"`;
   });
   return mapScalars(JSON.parse(marked), (scalar) =>
-    typeof scalar === 'string' && scalar.startsWith(mark) ? BigInt(scalar.slice(mark.length)) : scalar,
+    typeof scalar === 'string' && scalar.length > mark.length && scalar.startsWith(mark)
+      ? BigInt(scalar.slice(mark.length))
+      : scalar,
   );
 }
 
@@ -99,11 +105,20 @@ export function endOfString(json: string, start: number): number {
 function mapScalars(value: unknown, change: (scalar: unknown) => unknown): unknown {
   if (typeof value !== 'object' || value === null) return change(value);
   let copy: object | undefined;
-  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+  if (Array.isArray(value)) {
+    for (let index = 0; index < value.length; index++) {
+      const changed = mapScalars(value[index], change);
+      if (changed === value[index]) continue;
+      copy ??= [...value];
+      setMember(copy, index, changed);
+    }
+    return copy ?? value;
+  }
+  for (const key in value) {
     const item = (value as JsonObject)[key];
     const changed = mapScalars(item, change);
     if (changed === item) continue;
-    copy ??= Array.isArray(value) ? [...value] : { ...value };
+    copy ??= { ...value };
     setMember(copy, key, changed);
   }
   return copy ?? value;

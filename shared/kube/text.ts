@@ -1,8 +1,11 @@
 /** Controls, line separators and direction overrides: what lets text pose as something else in a terminal or a log. */
 const UNPRINTABLE = /[^ -~\u00a0-\u2027\u202f-\u2065\u206a-\uffff]/g;
 
+const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+// A replace with a callback is slow even where nothing matches, and this runs for every log line and every fault.
 export const printable = (text: string): string =>
-  text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  text.search(UNPRINTABLE) < 0 ? text : text.replace(UNPRINTABLE, escaped);
 
 /** Long enough for any valid label key: a prefix of 253 characters, a slash and a name of 63. */
 const MAX_SHOWN = 320;

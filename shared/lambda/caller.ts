@@ -26,23 +26,27 @@ interface Identity {
 const identities = new Map<string, Identity>();
 const MAX_IDENTITIES = 1000;
 
+function identityOf({ clientCertPem, validity }: APIGatewayEventClientCertificate, inFull: boolean): Identity {
+  let identity = identities.get(clientCertPem);
+  if (identity && (identity.serial || !inFull)) return identity;
+  identity = inFull ? readPem(clientCertPem) : { expires: Date.parse(validity?.notAfter) };
+  if (identities.size >= MAX_IDENTITIES) identities.clear();
+  identities.set(clientCertPem, identity);
+  return identity;
+}
+
 /** From the PEM, because AWS does not say how it spells or escapes a subject. */
-function readIdentity(pem: string): Identity {
-  let identity = identities.get(pem);
-  if (identity) return identity;
+function readPem(pem: string): Identity {
   try {
     // Not toLegacyObject(): on Node 24 it leaves node:tls half loaded, and every later call to a cluster fails.
     const { subject = '', serialNumber, validTo } = new X509Certificate(pem);
     // OpenSSL escapes a line break or a plus sign inside a value, so no value can pose as a second attribute.
     const names = subject.split(/\n| \+ /).filter((attribute) => attribute.startsWith('CN='));
     const commonName = names.length === 1 ? names[0]?.slice('CN='.length) : undefined;
-    identity = { commonName, serial: normalizeSerial(serialNumber), expires: Date.parse(validTo) };
+    return { commonName, serial: normalizeSerial(serialNumber), expires: Date.parse(validTo) };
   } catch {
     throw new Stranger('the client certificate cannot be read');
   }
-  if (identities.size >= MAX_IDENTITIES) identities.clear();
-  identities.set(pem, identity);
-  return identity;
 }
 
 export function certifiedCaller(
@@ -51,10 +55,8 @@ export function certifiedCaller(
 ): Caller {
   if (!certificate?.clientCertPem) throw new Stranger('a client certificate is required');
   const { named, clusters, revokedSerials } = deployment;
-  const { commonName, serial, expires }: Identity =
-    named || revokedSerials.length > 0
-      ? readIdentity(certificate.clientCertPem)
-      : { expires: Date.parse(certificate.validity?.notAfter) };
+  // Reading the PEM loads node:crypto, which a cold start is spared where any certificate will do.
+  const { commonName, serial, expires } = identityOf(certificate, named || revokedSerials.length > 0);
 
   // A connection that is kept alive outlasts the handshake that checked the date.
   if (expires < Date.now()) throw new Stranger('the client certificate has expired');

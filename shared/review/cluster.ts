@@ -46,20 +46,18 @@ export function unreachableCluster(why: string, { optedOut = false } = {}): Clus
 
 /** A cluster that holds just these objects, stores nothing, and grants every permission. */
 export function offlineCluster(objects: readonly JsonObject[] = []): Cluster {
-  const metadata = (object: JsonObject, key: string) => member(object.metadata, key);
-  const shelf = (group: string, kind: unknown, namespace: unknown = '') => JSON.stringify([group, kind, namespace]);
   const shelves = new Map<string, JsonObject[]>();
+  const label = (...parts: unknown[]) => parts.map((part) => (typeof part === 'string' ? part : '')).join('\n');
   for (const object of objects) {
-    const group = String(object.apiVersion).split('/').slice(0, -1).join('/');
-    for (const key of new Set([shelf(group, object.kind), shelf(group, object.kind, metadata(object, 'namespace'))])) {
-      if (!shelves.get(key)?.push(object)) shelves.set(key, [object]);
+    const type = label(String(object.apiVersion).split('/').slice(0, -1).join('/'), object.kind);
+    const [namespace, name] = [member(object.metadata, 'namespace'), member(object.metadata, 'name')];
+    for (const shelf of new Set([label(type, ''), label(type, namespace), label(type, namespace, name)])) {
+      if (!shelves.get(shelf)?.push(object)) shelves.set(shelf, [object]);
     }
   }
-  const list: Cluster['list'] = async ({ group, kind }, namespace) => shelves.get(shelf(group, kind, namespace)) ?? [];
   return {
-    list,
-    get: async (resource, name, namespace) =>
-      (await list(resource, namespace)).find((object) => metadata(object, 'name') === name),
+    list: async ({ group, kind }, namespace) => shelves.get(label(group, kind, namespace)) ?? [],
+    get: async ({ group, kind }, name, namespace) => shelves.get(label(group, kind, namespace, name))?.[0],
     updateStatus: async () => true,
     allows: async () => true,
   };

@@ -44,6 +44,7 @@ async function coldStart(
     'cold +ms': rounded(of(own, 'milliseconds') - of(empty, 'milliseconds')),
     'RSS +MiB': rounded(of(own, 'mebibytes') - of(empty, 'mebibytes')),
     'RSS MiB': rounded(of(own, 'mebibytes'), 0),
+    refused: own[0].start.includes('"allowed":false'),
   };
 }
 
@@ -64,7 +65,7 @@ async function warmMicroseconds(name, body) {
 export async function eachFunction() {
   const table = {};
   for (const { name } of FUNCTIONS) {
-    const { 'RSS MiB': _, ...cold } = await coldStart(name, httpEvent(name, exampleOf(name)));
+    const { 'RSS MiB': _, refused, ...cold } = await coldStart(name, httpEvent(name, exampleOf(name)));
     table[name] = {
       KB: rounded(statSync(bundleOf(name)).size / 1000, 0),
       ...cold,
@@ -116,11 +117,16 @@ export async function largestRequests() {
   for (const [title, make] of Object.entries({ ...WORKLOADS, 'a million empty selectors': smallest })) {
     const bytesAt = (size) => JSON.stringify(make(size).body).length;
     const { name, body } = make(Math.floor((0.97 * LIMIT * 5000) / bytesAt(5000)));
-    const { 'cold +ms': milliseconds, 'RSS MiB': memory } = await coldStart(name, httpEvent(name, body), { runs: 1 });
+    const {
+      'cold +ms': milliseconds,
+      'RSS MiB': memory,
+      refused,
+    } = await coldStart(name, httpEvent(name, body), { runs: 1 });
     table[title] = {
       'event MB': rounded(JSON.stringify(body).length / 1e6),
       'cold ms': rounded(milliseconds, 0),
       'RSS MiB': memory,
+      refused,
     };
   }
   return table;

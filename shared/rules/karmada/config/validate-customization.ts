@@ -21,10 +21,27 @@ const Customization = struct({
 type CustomizationField = Field<Infer<typeof Customization>>;
 
 const nameOf = (customization: CustomizationField) => customization.at('metadata').at('name').text;
-const targetOf = (customization: CustomizationField, key: 'apiVersion' | 'kind') =>
-  customization.at('spec').at('target').at(key).text;
+function targetOf(customization: CustomizationField): string {
+  const target = customization.at('spec').at('target');
+  return JSON.stringify([target.at('apiVersion').text, target.at('kind').text]);
+}
 const scriptOf = (customization: CustomizationField, member: string) =>
   customization.at('spec').at('customizations').at(member).at('luaScript');
+
+/** `check` hands the same list to every review, and going through it for each would be quadratic. */
+const indexes = new WeakMap<object, Map<string, CustomizationField[]>>();
+
+function byTarget(stored: object[]): Map<string, CustomizationField[]> {
+  let index = indexes.get(stored);
+  if (index) return index;
+  index = new Map();
+  for (const object of stored) {
+    const customization: CustomizationField = new Field(object, emptyReport());
+    if (!index.get(targetOf(customization))?.push(customization)) index.set(targetOf(customization), [customization]);
+  }
+  indexes.set(stored, index);
+  return index;
+}
 
 export const validateInterpreterCustomization = validating({
   ...karmadaHook('validate', interpreterCustomizations),
@@ -41,12 +58,7 @@ export const validateInterpreterCustomization = validating({
     if (cluster.optedOut)
       object.at('spec').warn('was not checked for conflicts, because the webhook has no kubeconfig for this cluster');
     const stored = cluster.optedOut ? [] : await cluster.list(interpreterCustomizations);
-    const rivals = stored
-      .map((other): CustomizationField => new Field(other, emptyReport()))
-      .filter((other) => nameOf(other) !== nameOf(object))
-      .filter((other) =>
-        (['apiVersion', 'kind'] as const).every((key) => targetOf(other, key) === targetOf(object, key)),
-      );
+    const rivals = (byTarget(stored).get(targetOf(object)) ?? []).filter((other) => nameOf(other) !== nameOf(object));
 
     for (const member of MEMBERS) {
       const script = scriptOf(object, member);
