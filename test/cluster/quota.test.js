@@ -1,23 +1,61 @@
-// Fifty bindings at once, through a real apiserver, spread over four processes as Lambda would spread them.
+// Fifty bindings at once, through a real apiserver.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { Gateway } from '../../infra/gateway/gateway.ts';
+import { router } from '../../infra/gateway/router.ts';
+import { deploymentOf, loadService } from '../../infra/service.ts';
+import { connector } from '../../shared/lambda/cluster/connector.ts';
+import { readKubeconfig } from '../../shared/lambda/cluster/from-file.ts';
 import { startServe } from '../support/https.js';
 import { edited } from '../support/objects.js';
-import { inParallel, until, writeFiles } from '../support/processes.js';
+import { inParallel, listen, until, writeFiles } from '../support/processes.js';
 import { collectionOf, createSite, manifestOf, relay, untilInForce } from '../support/site.js';
+import { handlerOf } from '../support/webhooks.js';
 
 const QUOTA = 'validate-federatedresourcequota';
 const BINDING = 'validate-resourcebinding';
 const CROWD = 50;
 const portOf = (url) => Number(new URL(url).port);
 
-describe.each([
-  ['beside the apiserver', 0],
-  ['30 ms from the apiserver', 15],
-])('functions %s', (_, delay) => {
+/** Each resolves to a function that gives the log lines, by process or instance. */
+const LAYOUTS = {
+  async 'four processes'(site) {
+    const servers = await inParallel(4, 2, () => startServe(site.folder));
+    await relay(
+      servers.map(({ url }) => portOf(url)),
+      { port: site.port },
+    );
+    return () => servers.map((server) => server.lines());
+  },
+
+  /** As on Lambda: no two requests share their settings, and so none waits its turn behind another. */
+  async 'an instance for each request'(site) {
+    const { settings, functions } = await loadService({ config: join(site.folder, 'portcullis.yml') });
+    const lines = [];
+    const host = {
+      deployment: () => deploymentOf(settings),
+      connect: connector('file', readKubeconfig),
+      log: (line) => lines.push([JSON.parse(line)]),
+    };
+    const read = (name) => readFileSync(join(site.folder, 'certs', name));
+    const route = router(await Promise.all(functions.map(({ name }) => handlerOf(name))), host);
+    await listen(
+      new Gateway(route, { cert: read('tls.crt'), key: read('tls.key'), ca: read('ca.crt') }, {}).server,
+      site.port,
+    );
+    return () => lines;
+  },
+};
+
+describe.each(
+  Object.keys(LAYOUTS).flatMap((layout) => [
+    [layout, 0],
+    [layout, 30],
+  ]),
+)('%s, %i ms from the apiserver,', (layout, roundTrip) => {
   let plane;
-  let servers;
+  let logs;
 
   beforeAll(async () => {
     const prod = {
@@ -28,18 +66,14 @@ describe.each([
     const site = await createSite({ clusters: { prod } });
     plane = await site.join('prod');
     const kubeconfig = JSON.parse(readFileSync(join(site.folder, 'prod.json'), 'utf8'));
-    const server = `https://127.0.0.1:${await relay([portOf(plane.url)], { delay })}`;
+    const server = `https://127.0.0.1:${await relay([portOf(plane.url)], { delay: roundTrip / 2 })}`;
     writeFiles(site.folder, { 'prod.json': edited(kubeconfig, { 'clusters[0].cluster.server': server }) });
-    servers = await inParallel(4, 2, () => startServe(site.folder));
-    await relay(
-      servers.map(({ url }) => portOf(url)),
-      { port: site.port },
-    );
+    logs = await LAYOUTS[layout](site);
     await untilInForce(plane);
   });
 
   test.each([[[100]], [[20]], [[100, 100]], [[30, 20]]])(
-    'give each a true verdict, and exact books, against the limits %j',
+    'each gets a true verdict, and exact books, against the limits %j',
     async (limits) => {
       const namespace = `limits-${limits.join('-')}`;
       await plane.must(['create', 'namespace', namespace]);
@@ -64,13 +98,16 @@ describe.each([
       const quotas = (await plane.api(collectionOf(QUOTA, namespace))).json.items;
       expect(quotas.map(({ status }) => status.overallUsed.cpu)).toEqual(limits.map(() => String(fits)));
 
-      const linesOf = (server) =>
-        server.lines().filter((line) => line.namespace === namespace && line.path === `/${BINDING}`);
-      await until(() => servers.flatMap(linesOf).length === CROWD);
-      expect(servers.filter((server) => linesOf(server).length > 0).length).toBeGreaterThan(1);
-      console.log(
-        `limits ${limits}, delay ${2 * delay} ms: the slowest took ${Math.max(...servers.flatMap(linesOf).map((line) => line.milliseconds))} ms`,
+      const shares = () =>
+        logs().map((lines) => lines.filter((line) => line.namespace === namespace && line.path === `/${BINDING}`));
+      await until(() => shares().flat().length === CROWD);
+      expect(shares().filter((lines) => lines.length > 0).length).toBeGreaterThan(1);
+      const slowest = Math.max(
+        ...shares()
+          .flat()
+          .map((line) => line.milliseconds),
       );
+      console.log(`${layout}, ${roundTrip} ms, limits ${limits}: the slowest took ${Math.round(slowest)} ms`);
     },
   );
 });

@@ -10,6 +10,7 @@ import { toV1alpha2 } from './binding-versions.js';
 import { dependenciesProblem } from './dependencies.js';
 import { Ledger } from './ledger.js';
 import { resourceBindings, V1ALPHA1 } from './resources.js';
+import { inTurn } from './turns.js';
 import { changeInUsage } from './usage.js';
 
 const DEPENDENCIES = 'resourcebinding.karmada.io/dependencies';
@@ -52,7 +53,8 @@ export const validateResourceBinding = validating({
     if (!namespace) return object.at('metadata').at('namespace').required('quotas are found by it');
     const ledger = new Ledger(cluster, namespace, change, deadline);
     // A quota's refusal outranks a bad component name, but a binding that is refused for one is never charged.
-    return (request.dryRun || object.refused ? ledger.judge() : ledger.book()).then((excess) => {
+    const judged = request.dryRun || object.refused ? ledger.judge() : inTurn(settings, namespace, () => ledger.book());
+    return judged.then((excess) => {
       if (ledger.unbooked) spec.warn(`the quota may read too high until Karmada recounts it: ${ledger.unbooked}`);
       if (!excess) return;
       spec.forbidden(excess);
