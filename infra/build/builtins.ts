@@ -7,14 +7,16 @@ const LOADED_ON_FIRST_USE = ['node:crypto', 'node:stream/web', 'node:zlib'];
 /**
  * Importing one of Node's modules from ESM runs every lazy getter that it has, which for `node:http` loads a whole
  * HTTP client. This takes the module as it is, and also serves the `require` calls of bundled CommonJS.
+ * Those are deferred only by name, because CommonJS may list a module's members.
  */
-export const cheapBuiltins: Plugin = {
+export const cheapBuiltins = (deferredHowever: string[] = []): Plugin => ({
   name: 'cheap-builtins',
   setup(esbuild) {
     esbuild.onResolve({ filter: /^[a-z_:/\d]+$/ }, ({ path, kind }) => {
       if (!isBuiltin(path)) return;
       const name = path.replace(/^(node:)?/, 'node:');
-      const deferred = kind === 'import-statement' && LOADED_ON_FIRST_USE.includes(name);
+      const deferred =
+        deferredHowever.includes(name) || (kind === 'import-statement' && LOADED_ON_FIRST_USE.includes(name));
       return { path: name, namespace: deferred ? 'builtin-deferred' : 'builtin', sideEffects: false };
     });
     const load = (path: string) => `process.getBuiltinModule(${JSON.stringify(path)})`;
@@ -26,4 +28,4 @@ export const cheapBuiltins: Plugin = {
       contents: `let real; module.exports = Object.create(new Proxy({}, { get: (_, name) => (real ??= ${load(path)})[name] }));`,
     }));
   },
-};
+});

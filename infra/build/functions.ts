@@ -29,7 +29,7 @@ export const BUNDLE: BuildOptions & { metafile: true } = {
   minify: true,
   metafile: true,
   logLevel: 'silent',
-  plugins: [cheapBuiltins],
+  plugins: [cheapBuiltins()],
 };
 
 export async function buildFunctions(root: string): Promise<Catalog> {
@@ -60,7 +60,7 @@ export async function buildFunctions(root: string): Promise<Catalog> {
     });
   const built = await bundle({
     entryPoints: sources.map((file, index) => ({ in: join('functions', file), out: `${names[index]}/index` })),
-    plugins: [leaveClusterClientOut, cheapBuiltins],
+    plugins: [leaveClusterClientOut, cheapBuiltins()],
   });
 
   const functions: Catalog['functions'] = [];
@@ -101,14 +101,11 @@ async function declarationOf(folder: string): Promise<Declaration> {
   return declaration;
 }
 
-/** Only the files that left code in a bundle, which spares most of a library's. */
+/** A library counts as one file, its package.json, so that looking for changes stays quick. */
 function stampsOf(root: string, metafiles: Metafile[]): Catalog['stamps'] {
-  const used = new Set(
-    metafiles.flatMap(({ outputs }) => Object.values(outputs).flatMap(({ inputs }) => Object.keys(inputs))),
+  const files = metafiles.flatMap(({ inputs }) => Object.keys(inputs)).filter((file) => !file.startsWith('builtin'));
+  const watched = new Set(
+    files.map((file) => file.replace(/^(.*node_modules\/(?:@[^/]+\/)?[^/]+\/).*/, '$1package.json')),
   );
-  const files = metafiles.flatMap(({ inputs }) => Object.keys(inputs));
-  const watched = files.filter(
-    (file) => !file.startsWith('builtin') && (used.has(file) || !file.includes('node_modules/')),
-  );
-  return Object.fromEntries(watched.map((file) => [file, stampOf(resolve(root, file))]));
+  return Object.fromEntries([...watched].map((file) => [file, stampOf(resolve(root, file))]));
 }

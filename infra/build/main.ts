@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { PACKAGE_ROOT } from '../package-info.js';
+import { cheapBuiltins } from './builtins.js';
 import { BUNDLE, buildFunctions } from './functions.js';
 
 await buildFunctions(PACKAGE_ROOT);
@@ -16,6 +17,8 @@ await build({
   outdir: 'dist/tools',
   splitting: true,
   minify: false,
+  // commander requires it for a kind of subcommand that is not used here.
+  plugins: [cheapBuiltins(['node:child_process'])],
   logLevel: 'warning',
   external: ['esbuild', '@aws-sdk/*', '@peculiar/x509', 'reflect-metadata', 'ajv', 'yaml'],
 });

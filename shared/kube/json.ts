@@ -1,7 +1,5 @@
 /** JSON as Kubernetes writes it. An integer beyond 2^53 is a `bigint`; every other value is what `JSON.parse` gives. */
 
-import { randomUUID } from 'node:crypto';
-
 export type JsonObject = Record<string, unknown>;
 
 /** A generated CRD nests about 50 deep; `JSON.stringify` overflows the stack at a few thousand. */
@@ -70,7 +68,7 @@ function inspect(value: unknown, depth: number, survey: { valuesLeft: number; ha
 const LONG_INTEGER = /[:,[\s]-?\d{16,}(?![\d.eE])/g;
 
 /** Long integers go through the native parser and printer as strings that start with this. */
-const unguessableMark = () => randomUUID();
+const unguessableMark = () => crypto.randomUUID();
 
 function parseExactly(json: string): unknown {
   // With a blank in front, even a number that stands alone follows something.

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type { StringMap } from '../../kube/labels.js';
 import type { Resource } from '../../kube/resource.js';
 import type { Draft } from '../../review/draft.js';
@@ -9,6 +8,6 @@ export const permanentIdLabel = ({ kind }: Resource): string => `${kind.toLowerC
 /** Keeps any id that the object has; else takes the former one, or mints one. */
 export function ensurePermanentId(labels: Draft<StringMap>, label: string, formerId = ''): string {
   const id = labels.entry(label);
-  if (!id.text) id.set(formerId || randomUUID());
+  if (!id.text) id.set(formerId || crypto.randomUUID());
   return id.text;
 }

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type { Resource } from '../../../kube/resource.js';
 import { mutating } from '../../../review/admission.js';
 import type { Draft } from '../../../review/draft.js';
@@ -64,7 +63,7 @@ export function propagationMutator(resource: Resource) {
 
       if (operation !== 'CREATE') return;
       // Always a fresh id: a manifest copied from a live policy must not claim that policy's resources.
-      object.at('metadata').at('labels').entry(permanentIdLabel(resource)).set(randomUUID());
+      object.at('metadata').at('labels').entry(permanentIdLabel(resource)).set(crypto.randomUUID());
       const finalizers = object.at('metadata').at('finalizers');
       if (!finalizers.value?.includes(finalizer)) finalizers.append(finalizer);
     },
