@@ -74,6 +74,13 @@ function* yamlDocuments(file: SourceFile, report: Report): Generator<[SourceDocu
 /** Each mend means parsing the document again, so their number is bounded by its length. */
 const MAX_REPARSED_CHARACTERS = 50_000_000;
 
+/** What a parser's own message does not tell. */
+const HINTS: [sign: string, hint: string][] = [
+  ['{{', '. If this is a template, check what `helm template` prints'],
+  ['```', '. The document holds a Markdown fence'],
+  ['\u00a0', '. The document holds a no-break space (U+00A0), as text copied from a web page often does'],
+];
+
 function parseYaml(document: SourceDocument, report: Report): unknown[] {
   let lastKeyWins = false;
   let first: Finding | undefined;
@@ -94,7 +101,7 @@ function parseYaml(document: SourceDocument, report: Report): unknown[] {
         lastKeyWins = true;
         continue;
       }
-      const hint = document.text.includes('{{') ? '. If this is a template, check what `helm template` prints' : '';
+      const [, hint = ''] = HINTS.find(([sign]) => document.text.includes(sign)) ?? [];
       first ??= { ...place, severity: 'error', message: `not valid YAML: ${reason}${hint}` };
       // kubectl lets a bracket or quote go on at any indentation, and a comment follow one without a blank.
       const lacksBlanks =

@@ -116,6 +116,11 @@ export async function runCheck(
     meter.show(() => `read ${queue.length + result.skipped} objects`);
   }
 
+  // As kubectl does: else a `helm template` that failed would pass for a clean one.
+  if (queue.length + result.skipped + result.findings.length === 0) {
+    throw new UsageError(`There is no object in ${paths.join(', ')}.`);
+  }
+
   const cluster = offlineCluster([...visible.values()]);
   const crds = new Set<CrdVersion>();
   for (const { manifest, object, rules } of queue) {

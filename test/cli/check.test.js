@@ -269,6 +269,7 @@ test("no finding shows a Secret's line", async () => {
 
 test.each([
   [['absent.yaml'], 'There is no file'],
+  [['-'], 'There is no object'],
   [['empty'], 'There is no .yaml'],
   [['a.yaml', '--crds=a.yaml'], 'no CustomResourceDefinition'],
   [['a.yaml', '-o', 'xml'], 'text, json, github'],
