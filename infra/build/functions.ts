@@ -18,7 +18,7 @@ import {
   stampOf,
 } from './catalog.js';
 
-export const CLUSTER_CLIENT_FILE = 'cluster.js';
+const CLUSTER_CLIENT_FILE = 'cluster.js';
 
 export const BUNDLE: BuildOptions & { metafile: true } = {
   bundle: true,

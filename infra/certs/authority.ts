@@ -15,8 +15,8 @@ import {
 } from './layout.js';
 import { type KeyPair, mintCa, mintClient, mintServer } from './mint.js';
 
-export const CA_DAYS = 3650;
-export const LEAF_DAYS = 365;
+const CA_DAYS = 3650;
+const LEAF_DAYS = 365;
 export const LOOPBACK_HOSTS = ['localhost', '127.0.0.1', '::1'];
 
 /** For its owner's eyes only, and ignored by git wherever the folder is. */

@@ -1,11 +1,9 @@
 /** What a CustomResourceDefinition makes the apiserver do: prune, default and validate. */
-import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import type { Fault, Step } from '../../shared/kube/fault.js';
 import { isObject, type JsonObject, member, setMember, stringifyJson } from '../../shared/kube/json.js';
 import type { Resource } from '../../shared/kube/resource.js';
-import { either } from '../../shared/kube/text.js';
-import { parseTime } from '../../shared/kube/time.js';
 import { messageOf, UsageError } from '../usage-error.js';
+import { compileSchema } from './json-schema.js';
 import { SERVER_SET } from './objects.js';
 
 interface OpenApiSchema {
@@ -33,18 +31,6 @@ interface CrdSpec {
   }[];
 }
 
-const ajv = new Ajv({
-  allErrors: true,
-  strict: false,
-  validateSchema: false,
-  meta: false,
-  unicodeRegExp: false,
-  logger: false,
-  ownProperties: true,
-})
-  .addFormat('date-time', (text) => parseTime(text.toUpperCase()) !== undefined)
-  .addFormat('byte', (text) => /^[A-Za-z\d+/]*={0,2}$/.test(text) && text.length % 4 === 0);
-
 const METADATA_MEMBERS = [
   ...SERVER_SET,
   'name',
@@ -63,7 +49,7 @@ export class CrdVersion {
   readonly resource: Resource;
   readonly hasStatusSubresource: boolean;
   private readonly schema: OpenApiSchema;
-  private compiled: ValidateFunction | undefined;
+  private compiled: ReturnType<typeof compileSchema> | undefined;
 
   static allOf(crd: JsonObject): CrdVersion[] {
     const spec = crd.spec as CrdSpec | undefined;
@@ -116,7 +102,7 @@ export class CrdVersion {
 
   validate(object: JsonObject): Fault[] {
     try {
-      this.compiled ??= ajv.compile(toJsonSchema(this.schema) as object);
+      this.compiled ??= compileSchema(this.schema);
     } catch (error) {
       throw new UsageError(`The schema of ${this.resource.kind} cannot be used: ${messageOf(error)}`);
     }
@@ -132,9 +118,7 @@ export class CrdVersion {
       if (Array.isArray(value)) faults.push(...repeatedItems(value, schema, path));
     });
     // Ajv knows no bigint, and a rounded copy serves for its checks.
-    this.compiled(hasLongIntegers ? JSON.parse(stringifyJson(object)) : object);
-    const errors = (this.compiled.errors ?? []).filter(({ schemaPath }) => !/\/(?:anyOf|oneOf)\/\d/.test(schemaPath));
-    return [...errors.map((error) => faultOf(error, object)), ...faults];
+    return [...this.compiled(hasLongIntegers ? JSON.parse(stringifyJson(object)) : object), ...faults];
   }
 }
 
@@ -181,63 +165,4 @@ function repeatedItems(items: unknown[], schema: OpenApiSchema, path: Step[]): F
       detail: `an earlier item has the same ${keys?.join(' and ') ?? 'value'}`,
     };
   });
-}
-
-/** From OpenAPI's dialect to the one that Ajv speaks. */
-function toJsonSchema(schema: unknown): unknown {
-  if (Array.isArray(schema)) return schema.map(toJsonSchema);
-  if (!isObject(schema)) return schema;
-  const {
-    description,
-    default: _,
-    id,
-    nullable,
-    properties,
-    exclusiveMinimum,
-    exclusiveMaximum,
-    ...converted
-  } = schema;
-  for (const key of ['items', 'additionalProperties', 'allOf', 'anyOf', 'oneOf', 'not']) {
-    if (key in converted) converted[key] = toJsonSchema(converted[key]);
-  }
-  for (const key of ['minimum', 'maximum']) if (key in converted) converted[key] = Number(converted[key]);
-  if (isObject(properties)) {
-    converted.properties = Object.fromEntries(
-      Object.entries(properties).map(([key, child]) => [key, toJsonSchema(child)]),
-    );
-  }
-  if (converted['x-kubernetes-int-or-string']) converted.type = ['integer', 'string'];
-  if (nullable && converted.type) converted.nullable = true;
-  if (exclusiveMinimum) converted.exclusiveMinimum = converted.minimum;
-  if (exclusiveMaximum) converted.exclusiveMaximum = converted.maximum;
-  // Go's patterns may use flags and classes that JavaScript's would misread. Better unchecked than wrongly refused.
-  if (/\(\?[a-zA-Z]|\[\[:|\\[pPzAQ]/.test(String(converted.pattern))) delete converted.pattern;
-  return converted;
-}
-
-function faultOf({ instancePath, keyword, params, message = '' }: ErrorObject, object: JsonObject): Fault {
-  const path: Step[] = [];
-  let value: unknown = object;
-  for (const escaped of instancePath.split('/').slice(1)) {
-    const key = escaped.replaceAll('~1', '/').replaceAll('~0', '~');
-    path.push(Array.isArray(value) ? Number(key) : /^\w+$/.test(key) ? key : { key });
-    value = (value as JsonObject)[key];
-  }
-  if (keyword === 'required')
-    return { path: [...path, params.missingProperty], type: 'FieldValueRequired', detail: 'the schema demands it' };
-  if (keyword === 'enum') {
-    return {
-      path,
-      type: 'FieldValueNotSupported',
-      value,
-      detail: `must be ${either(params.allowedValues.map(stringifyJson))}`,
-    };
-  }
-  // A value of the wrong type may be anything, such as a whole Secret pasted as a string.
-  return {
-    path,
-    type: 'FieldValueInvalid',
-    value: keyword === 'type' && typeof value === 'string' ? undefined : value,
-    detail: message,
-  };
 }

@@ -7,7 +7,7 @@ import { functionName } from './names.js';
 import { CLUSTER_ROLE, roleOf } from './roles.js';
 
 /** The largest legal request fits this twice over, and memory buys CPU too. docs/performance.md has the figures. */
-export const DEFAULT_MEMORY_MB = 1024;
+const DEFAULT_MEMORY_MB = 1024;
 export const DEFAULT_LOG_RETENTION_DAYS = 30;
 
 /** What would stand under `functions` in serverless.yml. */

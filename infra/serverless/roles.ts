@@ -4,7 +4,7 @@ import type { FunctionEntry } from '../build/catalog.js';
 import { chooses, type Service } from '../service.js';
 import { attribute, type CloudResource, type Naming, type Resources, ref, substitute } from './framework.js';
 
-export const PLAIN_ROLE = 'PortcullisRuleRole';
+const PLAIN_ROLE = 'PortcullisRuleRole';
 export const CLUSTER_ROLE = 'PortcullisClusterRole';
 
 function secretsOf({ settings }: Service, entry: FunctionEntry): string[] {

@@ -9,7 +9,7 @@ export interface Quantity {
 }
 
 /** Arithmetic on longer digit strings is not linear, and no real quantity comes near. */
-export const MAX_QUANTITY_LENGTH = 4096;
+const MAX_QUANTITY_LENGTH = 4096;
 
 const QUANTITY = /^([+-]?)(\d*)(?:\.(\d*))?(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?\d+))?$/;
 /** Go trims the JSON as it is written, where a tab or a line break is an escape and so no blank. */

@@ -1,4 +1,5 @@
 import { type JsonObject, member } from '../kube/json.js';
+import { addTo } from '../kube/multimap.js';
 import type { Resource } from '../kube/resource.js';
 import type { ReviewRequest } from './codec.js';
 
@@ -52,7 +53,7 @@ export function offlineCluster(objects: readonly JsonObject[] = []): Cluster {
     const type = label(String(object.apiVersion).split('/').slice(0, -1).join('/'), object.kind);
     const [namespace, name] = [member(object.metadata, 'namespace'), member(object.metadata, 'name')];
     for (const shelf of new Set([label(type, ''), label(type, namespace), label(type, namespace, name)])) {
-      if (!shelves.get(shelf)?.push(object)) shelves.set(shelf, [object]);
+      addTo(shelves, shelf, object);
     }
   }
   return {

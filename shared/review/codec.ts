@@ -9,7 +9,7 @@ import { type Denial, denialMessage, deny, INVALID, TOO_LARGE, UNREADABLE, type 
 export const MAX_REVIEW_BYTES = 7 * 1024 * 1024;
 
 /** It is values, not bytes, that take memory. Two real objects of etcd's largest size have about a quarter of this. */
-export const MAX_REVIEW_VALUES = 1_000_000;
+const MAX_REVIEW_VALUES = 1_000_000;
 
 const API_VERSIONS = {
   AdmissionReview: ['admission.k8s.io/v1', 'admission.k8s.io/v1beta1'],

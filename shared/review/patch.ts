@@ -1,7 +1,7 @@
 import { Unreadable } from './object.js';
 
 /** In base64 this still fits Lambda's 6 MB. An object that needs more would outgrow what etcd stores. */
-export const MAX_PATCH_LENGTH = 4 * 1024 * 1024;
+const MAX_PATCH_LENGTH = 4 * 1024 * 1024;
 
 /** A JSON Patch, written as its operations are made. */
 export class Patch {

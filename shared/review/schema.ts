@@ -50,7 +50,7 @@ export function map<T>(values: Schema<T>): Schema<Record<string, T | null | unde
 export const scalar = <T>(test: (value: unknown) => boolean, expected: string) =>
   z.custom<T>(test, { error: `expected ${expected}`, params: { shown: true } }) as Schema<T>;
 
-export const isInt32 = (value: unknown): boolean => typeof value === 'number' && (value | 0) === value;
+const isInt32 = (value: unknown): boolean => typeof value === 'number' && (value | 0) === value;
 
 export const text = z.string();
 export const flag = z.boolean();

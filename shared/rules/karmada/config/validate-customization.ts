@@ -1,4 +1,5 @@
 import { emptyReport, Field } from '../../../kube/field.js';
+import { addTo } from '../../../kube/multimap.js';
 import { quote } from '../../../kube/text.js';
 import { validating } from '../../../review/admission.js';
 import { type Infer, struct, text } from '../../../review/schema.js';
@@ -37,7 +38,7 @@ function byTarget(stored: object[]): Map<string, CustomizationField[]> {
   index = new Map();
   for (const object of stored) {
     const customization: CustomizationField = new Field(object, emptyReport());
-    if (!index.get(targetOf(customization))?.push(customization)) index.set(targetOf(customization), [customization]);
+    addTo(index, targetOf(customization), customization);
   }
   indexes.set(stored, index);
   return index;

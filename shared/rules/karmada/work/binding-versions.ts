@@ -1,5 +1,7 @@
 /** Converts bindings between v1alpha1 and v1alpha2. What v1alpha1 has no place for, known or not, travels in an annotation. */
+
 import { isObject, type JsonObject, member, setMember } from '../../../kube/json.js';
+import { addTo } from '../../../kube/multimap.js';
 import { packRemainder, REMAINDER, unpackRemainder } from './remainder.js';
 import { V1ALPHA1, V1ALPHA2 } from './resources.js';
 
@@ -122,7 +124,7 @@ function mergeItems(items: unknown, rests: unknown, shape: { items: Record<strin
   if (!Array.isArray(items) || !Array.isArray(rests)) return;
   const waiting = new Map<unknown, unknown[]>();
   for (const [name, rest] of rests.filter(Array.isArray).reverse()) {
-    if (!waiting.get(name)?.push(rest)) waiting.set(name, [rest]);
+    addTo(waiting, name, rest);
   }
   for (const item of items) {
     const rest = waiting.get(member(item, shape.by) ?? null)?.pop();

@@ -1,3 +1,4 @@
+import { addTo } from '../../../../kube/multimap.js';
 import { quote } from '../../../../kube/text.js';
 import type { Lexer } from './lexer.js';
 
@@ -82,7 +83,7 @@ export class FunctionScope {
   }
 
   jump(label: string, at: number): void {
-    if (!this.jumps.get(label)?.push(at)) this.jumps.set(label, [at]);
+    addTo(this.jumps, label, at);
   }
 
   /** Inner blocks close first, and so the innermost label of a name takes the jumps to it. */
