@@ -23,7 +23,7 @@ export interface Suite {
     /**
      * - `whole`: they hold nothing else, so they are applied under the same names.
      * - `entries`: this suite's entries are patched where they stand.
-     * - `moved`: cert-manager keeps writing its own CA into every entry there, so they move to a configuration of their own.
+     * - `moved`: cert-manager or Helm writes its own CA into every entry there, so they move to a configuration of their own.
      */
     takeover: 'whole' | 'entries' | 'moved';
   };
