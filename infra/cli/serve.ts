@@ -8,7 +8,7 @@ import { readKubeconfig } from '../../shared/lambda/cluster/from-file.js';
 import type { Host } from '../../shared/lambda/host.js';
 import { callsCluster } from '../../shared/review/declaration.js';
 import { importHandler } from '../build/catalog.js';
-import { caFiles, clientFiles, readCertificates } from '../certs/layout.js';
+import { caFiles, clientFiles, readCertificates, serverFiles } from '../certs/layout.js';
 import { batchedLog } from '../gateway/batched-log.js';
 import { Gateway } from '../gateway/gateway.js';
 import { healthServer } from '../gateway/health.js';
@@ -100,7 +100,10 @@ async function makeMissingCertificates(
   settings: Settings,
   bindAddress: string,
 ): Promise<void> {
-  if (existsSync(files.cert) || existsSync(files.key) || !files.cert.endsWith('tls.crt')) return;
+  const made = serverFiles(dir);
+  // Under other names a new pair would not be used, and would replace one that was not asked about.
+  if (files.cert !== made.certificate || files.key !== made.key || existsSync(files.cert) || existsSync(files.key))
+    return;
   const { Authority, LOOPBACK_HOSTS } = await import('../certs/authority.js');
   const authority = new Authority(dir);
   if (!existsSync(caFiles(dir).certificate)) {

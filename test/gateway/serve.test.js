@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { cpSync, existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { request } from 'node:https';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -157,4 +157,15 @@ test('a folder with a server pair and no CA for clients is refused, and left as 
     stderr: expect.stringContaining('ca.crt'),
   });
   expect(existsSync(join(certs, 'ca.crt'))).toBe(false);
+});
+
+test('a missing pair under other names is an error, and the pair that is there stays', async () => {
+  const certs = await makeCertificates();
+  const before = readFileSync(join(certs, 'tls.crt'), 'utf8');
+  const flags = ['--cert-dir=.', '--tls-cert-file-name=my-tls.crt', '--tls-private-key-file-name=my-tls.key'];
+  expect(await portcullis(certs, ['serve', ...flags])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('my-tls.crt'),
+  });
+  expect(readFileSync(join(certs, 'tls.crt'), 'utf8')).toBe(before);
 });
