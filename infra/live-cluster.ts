@@ -1,4 +1,4 @@
-import { emptyReport, Field } from '../shared/kube/field.js';
+import { cursorOn, type Field } from '../shared/kube/field.js';
 import { type JsonObject, stringifyJson } from '../shared/kube/json.js';
 import type { Resource } from '../shared/kube/resource.js';
 import { apiCluster, pathOf } from '../shared/lambda/cluster/client.js';
@@ -47,7 +47,7 @@ export class LiveCluster {
   /** Absent if it is not installed. */
   async crd({ plural, group }: Resource): Promise<Field<unknown>> {
     const crd = await this.client().get(builtIn('apiextensions', 'CustomResourceDefinition'), `${plural}.${group}`);
-    return new Field<unknown>(crd, emptyReport());
+    return cursorOn(crd);
   }
 
   /** Whether the apiserver has the resource at its first version; the reply tells why not. */

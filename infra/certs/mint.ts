@@ -3,6 +3,7 @@ import 'reflect-metadata';
 import { createPrivateKey, KeyObject, randomBytes, webcrypto } from 'node:crypto';
 import { isIP } from 'node:net';
 import * as x509 from '@peculiar/x509';
+import { DAY_MILLIS } from '../../shared/kube/time.js';
 
 export interface KeyPair {
   certificate: string;
@@ -10,7 +11,6 @@ export interface KeyPair {
 }
 
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
-const DAY_MILLIS = 86_400_000;
 /** For clocks that run behind. */
 const BACKDATE_MILLIS = 300_000;
 

@@ -3,6 +3,7 @@ import { type RequestOptions, request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { createSecureContext } from 'node:tls';
 import { shorten } from '../../shared/kube/text.js';
+import { daysUntil } from '../../shared/kube/time.js';
 import { type PairFiles, readCertificates } from '../certs/layout.js';
 import type { Endpoint } from '../manifests/endpoint.js';
 import { EXPIRY_WARNING_DAYS } from '../serverless/monitoring.js';
@@ -43,7 +44,7 @@ export async function* examineDoors(endpoint: Endpoint, cluster: string, client:
     );
     return;
   }
-  const daysLeft = Math.floor((Date.parse(readCertificates(client.certificate)[0].validTo) - Date.now()) / 86_400_000);
+  const daysLeft = daysUntil(Date.parse(readCertificates(client.certificate)[0].validTo));
   const renew = `Run \`portcullis certs renew ${cluster}\`, and install the new one.`;
   if (daysLeft < 0) yield failed('certificate', 'it has expired', renew);
   else if (daysLeft < EXPIRY_WARNING_DAYS) yield warning('certificate', `it ends in ${daysLeft} days`, renew);

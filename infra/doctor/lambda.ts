@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { GetAccountSettingsCommand, GetFunctionCommand, InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
-import { emptyReport, Field } from '../../shared/kube/field.js';
+import { cursorOn } from '../../shared/kube/field.js';
 import type { FunctionEntry } from '../build/catalog.js';
 import { PACKAGE } from '../package-info.js';
 import { archiveOf } from '../serverless/archive.js';
@@ -77,7 +77,7 @@ async function examineFunction(
   const { FunctionError, Payload } = await client.send(
     new InvokeCommand({ FunctionName, Payload: entry.example ? readFileSync(entry.example) : '{}' }),
   );
-  const answer = new Field<unknown>(JSON.parse(Payload?.transformToString() || 'null'), emptyReport());
+  const answer = cursorOn(JSON.parse(Payload?.transformToString() || 'null'));
   const status = answer.at('response').at('status');
   const broken =
     status.at('code').value === 500 ||

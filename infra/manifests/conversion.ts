@@ -1,5 +1,5 @@
 /** The two ways to take conversion over: point the CRDs at the token door, or retire the old version. */
-import { emptyReport, Field } from '../../shared/kube/field.js';
+import { cursorOn, type Field } from '../../shared/kube/field.js';
 import { apiVersionOf, type Resource } from '../../shared/kube/resource.js';
 import type { ConversionDeclaration } from '../../shared/review/declaration.js';
 import type { FunctionEntry } from '../build/catalog.js';
@@ -51,7 +51,7 @@ export async function obstaclesToRetiring(
     );
   }
   for (const object of await live.list(resource)) {
-    const metadata = new Field<unknown>(object, emptyReport()).at('metadata');
+    const metadata = cursorOn(object).at('metadata');
     if (
       !metadata
         .at('managedFields')

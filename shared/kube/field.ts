@@ -43,6 +43,11 @@ export class Field<T> {
     return this.child(member(this.value, key), { key });
   }
 
+  /** Whether a map has the key. Go reads a `null` value as "", so there it counts. */
+  has(key: string): boolean {
+    return member(this.value, key) !== undefined;
+  }
+
   entries(): [key: string, value: Field<Entry<T>>][] {
     return isObject(this.value) ? Object.keys(this.value).map((key) => [key, this.entry(key)]) : [];
   }
@@ -139,3 +144,6 @@ export class Field<T> {
     return false;
   }
 }
+
+/** A cursor for looking into a document that has no schema, and where nothing is reported. */
+export const cursorOn = (document: unknown): Field<unknown> => new Field(document, emptyReport());

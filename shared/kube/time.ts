@@ -19,3 +19,8 @@ export function parseTime(text: string): bigint | undefined {
 
 /** As Kubernetes stores times: UTC, in whole seconds. */
 export const formatTime = (date: Date): string => `${date.toISOString().slice(0, 19)}Z`;
+
+export const DAY_MILLIS = 86_400_000;
+
+/** Whole days from now to a time in milliseconds since 1970; negative once it is past. */
+export const daysUntil = (time: number): number => Math.floor((time - Date.now()) / DAY_MILLIS);

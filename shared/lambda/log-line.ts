@@ -1,10 +1,10 @@
 import { type Fault, formatPath } from '../kube/fault.js';
 import { printable, shorten } from '../kube/text.js';
+import { daysUntil } from '../kube/time.js';
 import type { Declaration } from '../review/declaration.js';
 import type { Exchange } from './exchange.js';
 import { embeddedMetrics } from './metrics.js';
 
-const DAY_MILLIS = 86_400_000;
 const MAX_LOGGED_FIELDS = 5;
 
 /** A map's keys are part of the object's contents. */
@@ -44,7 +44,7 @@ export function logLine(exchange: Exchange, { path }: Declaration, metricsName: 
     // Anyone on the internet can knock at the token door, and must not be able to raise an alarm by that.
     failed: failure !== undefined && (caller !== undefined || door !== 'token'),
     milliseconds,
-    daysLeft: caller?.expires ? Math.floor((caller.expires - Date.now()) / DAY_MILLIS) : undefined,
+    daysLeft: caller?.expires ? daysUntil(caller.expires) : undefined,
   });
   return printable(JSON.stringify({ ...line, ...metrics }));
 }

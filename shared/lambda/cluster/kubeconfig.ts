@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { load } from 'js-yaml';
-import { emptyReport, Field } from '../../kube/field.js';
+import { cursorOn, type Field } from '../../kube/field.js';
 import { quote } from '../../kube/text.js';
 import { ClusterError } from '../../review/cluster.js';
 
@@ -28,7 +28,7 @@ export function parseKubeconfig(text: string, folder?: string): Credentials {
     // The parser's message would quote a line, perhaps that of the key.
     fail('is not valid YAML or JSON');
   }
-  const config = new Field<unknown>(document, emptyReport());
+  const config = cursorOn(document);
   const named = (kind: string, name: string) =>
     config
       .at(`${kind}s`)

@@ -13,8 +13,7 @@ const kubernetesVersion: Grammar = {
   expected: 'a version such as v1.34.3',
 };
 
-const hasLabel = (machine: Field<Machine>, label: string) =>
-  Object.hasOwn(machine.value?.metadata?.labels ?? {}, label);
+const hasLabel = (machine: Field<Machine>, label: string) => machine.at('metadata').at('labels').has(label);
 
 export function machineValidator(apiVersion: MachineVersion) {
   const hook = machineHook('validate', apiVersion);

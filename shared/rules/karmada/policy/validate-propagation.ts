@@ -47,8 +47,7 @@ export function propagationValidator(resource: Resource) {
         checkUnchanged(spec.at('schedulerName'), oldObject.at('spec').at('schedulerName'));
         checkUnchanged(id, oldObject.at('metadata').at('labels').entry(idLabel));
       }
-      // A null label reads as "" in Go, and so counts as present.
-      if (!object.refused && !Object.hasOwn(object.value?.metadata?.labels ?? {}, idLabel)) {
+      if (!object.refused && !object.at('metadata').at('labels').has(idLabel)) {
         id.required('the mutating webhook sets it when a policy is created; one made without it must be created anew');
       }
       if (object.refused) return;

@@ -39,7 +39,7 @@ export const validateResourceBinding = validating({
   validate({ object, oldObject, request, settings, cluster, deadline }) {
     const annotations = object.at('metadata').at('annotations');
     const dependencies = annotations.entry(DEPENDENCIES);
-    const problem = Object.hasOwn(annotations.value ?? {}, DEPENDENCIES) && dependenciesProblem(dependencies.text);
+    const problem = annotations.has(DEPENDENCIES) && dependenciesProblem(dependencies.text);
     if (problem) return dependencies.invalid(problem, null);
 
     const spec = object.at('spec');
