@@ -61,9 +61,9 @@ verdicts('validate-federatedhpa', [
   ['external metrics are refused', { [M]: { type: 'External', external: {} } }, [`${M}.type`]],
   ['the type names its source', { [`${M}.type`]: 'Pods' }, [`${M}.pods`]],
   [
-    'a second source is forbidden, and the first is checked',
-    { [`${M}.pods`]: { metric: { name: 'qps' }, target: { type: 'Value' } } },
-    [`${M}.pods`, `${M}.pods.target.averageValue`],
+    'a second source is forbidden, and both are checked',
+    { [`${M}.pods`]: { metric: { name: 'qps' }, target: { type: 'Value' } }, [`${M}.resource.name`]: '' },
+    [`${M}.pods`, `${M}.pods.target.averageValue`, `${M}.resource.name`],
   ],
   [
     'an object metric needs a value',
@@ -132,9 +132,9 @@ verdicts('validate-cronfederatedhpa', [
   ],
   ['a workload needs replicas', { [`${R}.targetReplicas`]: undefined }, [`${R}.targetReplicas`]],
   [
-    "Karmada's own group has one kind, and nothing else is said",
-    { ...ofHpa, 'spec.scaleTargetRef.kind': 'Deployment', [`${R}.schedule`]: '' },
-    ['spec.scaleTargetRef.kind'],
+    "Karmada's own group has one kind, and with another all but the replicas are checked",
+    { ...ofHpa, 'spec.scaleTargetRef.kind': 'Deployment', 'spec.scaleTargetRef.name': '', [`${R}.schedule`]: '' },
+    ['spec.scaleTargetRef.kind', 'spec.scaleTargetRef.name', `${R}.schedule`],
   ],
   ['an autoscaler needs a bound', ofHpa, [`${R}.targetMaxReplicas`]],
   [

@@ -56,15 +56,24 @@ verdicts(
       [`${E}.valueFrom`, `${E}.valueFrom.fieldPath`],
     ],
     [
-      'a repeated volume ends the checks of its component',
+      'a repeated volume hides no other fault of its component',
       {
         [`${C}.configSpecs`]: [
           { volumeName: 'a', templateRef: 'a' },
           { volumeName: 'a', templateRef: 'a' },
+          { volumeName: 'a', templateRef: 'b' },
         ],
+        [P]: { type: 'ReferToExisting', statements: {} },
         ...consensus({}),
       },
-      [`${C}.configSpecs[1].volumeName`],
+      [
+        `${C}.configSpecs[1].volumeName`,
+        `${C}.configSpecs[1].templateRef`,
+        `${C}.configSpecs[2].volumeName`,
+        `${P}.statements`,
+        `${P}.secretRef`,
+        `${C}.consensusSpec.leader.name`,
+      ],
     ],
     ['an account by statement has statements', { [P]: { type: 'CreateByStmt' } }, [`${P}.statements`]],
     ['which update or delete', { [P]: { statements: { creation: 'a' } } }, [`${P}.statements`]],

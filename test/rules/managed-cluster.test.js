@@ -73,7 +73,7 @@ const terminating = [
 verdicts('validate-managedcluster', [
   ['the example is admitted', { [URL_PATH]: 'https://me:pw@[::1]:6443/a?b#c' }, []],
   [
-    'the name and each URL are checked first',
+    'the name and each URL are checked',
     { 'metadata.name': 'a.b', [URL_PATH]: 'http://east' },
     { faults: ['metadata.name', URL_PATH], code: 400, says: 'http://east' },
   ],
@@ -101,8 +101,23 @@ verdicts('validate-managedcluster', [
   ],
   ['and to the old one', { [SET]: 'b' }, { cluster: denying('a'), old: { [SET]: 'a' }, faults: [SET], says: 'on "a"' }],
   [
-    'a failed call refuses, and says why',
-    {},
+    'every missing right is named',
+    { [SET]: 'b' },
+    {
+      cluster: denying('east', 'a', 'b'),
+      old: { [SET]: 'a', 'spec.hubAcceptsClient': false },
+      faults: ['spec.hubAcceptsClient', SET],
+      says: 'join on "b"',
+    },
+  ],
+  [
+    'and so is one beside a bad URL, which decides the code',
+    { [URL_PATH]: 'http://east' },
+    { cluster: denying('east'), faults: [URL_PATH, 'spec.hubAcceptsClient'], code: 400 },
+  ],
+  [
+    'a failed call refuses, says why, and is the last',
+    { [SET]: 'b' },
     { cluster: unreachableCluster('it is down'), faults: ['spec.hubAcceptsClient'], says: 'it is down' },
   ],
   [

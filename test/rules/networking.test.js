@@ -28,7 +28,11 @@ verdicts('validate-multiclusteringress', [
     { [`${PATH}.pathType`]: 'ImplementationSpecific', [`${PATH}.path`]: '/a//b' },
     [],
   ],
-  ['and cannot do without one', { [`${PATH}.pathType`]: undefined }, [`${PATH}.pathType`]],
+  [
+    'a missing type hides no fault of the backend',
+    { [`${PATH}.pathType`]: undefined, [B]: {} },
+    [`${PATH}.pathType`, B],
+  ],
   ['a backend is of one sort', { [`${B}.resource`]: {} }, [B]],
   [
     'a service has a name and one port',

@@ -125,9 +125,14 @@ const spill = { affinityName: 'main', clusterNames: ['east'], overflowAffinities
 verdicts('validate-propagationpolicy', [
   ['the example is admitted', {}, []],
   [
-    'the id is required, and nothing else is said',
+    'the id is required, and the spec is checked all the same',
     { [ID]: undefined, 'spec.resourceSelectors[0].namespace': 'other' },
-    [ID],
+    [ID, 'spec.resourceSelectors[0].namespace'],
+  ],
+  [
+    'a changed scheduler hides no other fault',
+    { 'spec.schedulerName': 'mine', [ID]: undefined, ...spread({ minGroups: -1 }) },
+    { old: { [ID]: undefined }, faults: ['spec.schedulerName', ID, `${P}.spreadConstraints[0].minGroups`] },
   ],
   ['the id cannot change', { [ID]: 'other' }, { old: {}, faults: [ID] }],
   ['the scheduler cannot change', { 'spec.schedulerName': 'mine' }, { old: {}, faults: ['spec.schedulerName'] }],

@@ -49,11 +49,11 @@ export const validateClusterDefinition = validating({
     const byName = new Map(components.toReversed().map((component) => [component.at('name').text, component]));
     for (const component of components) {
       checkReferences(component, byName);
-      if (!hasSoundConfigTemplates(component)) continue;
+      checkConfigTemplates(component);
       checkSystemAccounts(component);
       checkConsensus(component);
+      checkLogs(component);
     }
-    components.forEach(checkLogs);
   },
 });
 
@@ -81,12 +81,12 @@ function checkReferences(component: ComponentField, byName: Map<string, Componen
   }
 }
 
-function hasSoundConfigTemplates(component: ComponentField): boolean {
+function checkConfigTemplates(component: ComponentField): void {
   const [volumes, templates] = [new Set<string>(), new Set<string>()];
-  return component
-    .at('configSpecs')
-    .items()
-    .every((spec) => spec.at('volumeName').uniqueIn(volumes) && spec.at('templateRef').uniqueIn(templates));
+  for (const spec of component.at('configSpecs').items()) {
+    spec.at('volumeName').uniqueIn(volumes);
+    spec.at('templateRef').uniqueIn(templates);
+  }
 }
 
 function checkSystemAccounts(component: ComponentField): void {
@@ -98,7 +98,8 @@ function checkSystemAccounts(component: ComponentField): void {
       statements.required('the type CreateByStmt needs them');
     } else if (statements.present && !statements.at('update').text && !statements.at('deletion').text) {
       statements.invalid('needs an update or a deletion statement');
-    } else if (type === 'ReferToExisting' && !policy.at('secretRef').present) {
+    }
+    if (type === 'ReferToExisting' && !policy.at('secretRef').present) {
       policy.at('secretRef').required('the type ReferToExisting needs it');
     }
   }

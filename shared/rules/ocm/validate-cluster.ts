@@ -40,12 +40,14 @@ export const validateManagedCluster = validating({
   async validate(input) {
     const { object, oldObject } = input;
     checkNameAndUrls(object);
-    if (object.refused) return;
+    // A bad name or URL decides the code, whatever rights are missing too.
+    const style = object.refused ? ocm.denial : FORBIDDEN;
 
+    let clusterAnswers = true;
     const accepted = object.at('spec').at('hubAcceptsClient');
     if (accepted.value && !oldObject?.at('spec').at('hubAcceptsClient').value) {
       const name = object.at('metadata').at('name').text;
-      await demand(accepted, { ...ACCEPT, name }, input, async () => {
+      clusterAnswers = await demand(accepted, { ...ACCEPT, name }, input, async () => {
         const namespace = dnsLabel.test(name) ? await input.cluster.get(namespaces, name) : undefined;
         return member(namespace?.status, 'phase') === 'Terminating' ? 'its Namespace is being deleted' : undefined;
       });
@@ -54,9 +56,9 @@ export const validateManagedCluster = validating({
     const set = clusterSetOf(object);
     const formerSet = oldObject ? clusterSetOf(oldObject).text : '';
     for (const name of set.text === formerSet ? [] : [formerSet, set.text]) {
-      if (name && !object.refused) await demand(set, { ...JOIN, name }, input);
+      if (name && clusterAnswers) clusterAnswers = await demand(set, { ...JOIN, name }, input);
     }
-    if (object.refused) return FORBIDDEN;
+    if (object.refused) return style;
   },
 });
 
@@ -74,13 +76,13 @@ function checkNameAndUrls(cluster: ClusterField): void {
   }
 }
 
-/** Reports at `field` unless the user has the permission. A failed call is a refusal of the same sort. */
+/** Reports at `field` unless the user has the permission. A failed call is such a fault too, and gives `false`. */
 async function demand(
   field: Field<unknown>,
   permission: Permission & { name: string },
   { cluster, request }: RuleInput,
   findObstacle?: () => Promise<string | undefined>,
-): Promise<void> {
+): Promise<boolean> {
   const right = `${permission.verb} ${permission.resource}/${permission.subresource} on ${quote(permission.name)}`;
   try {
     const obstacle = await findObstacle?.();
@@ -88,8 +90,10 @@ async function demand(
     else if (!(await cluster.allows(request.userInfo, permission))) {
       field.forbidden(`${quote(request.userInfo?.username ?? '')} lacks the right to ${right}`);
     }
+    return true;
   } catch (error) {
     if (!isClusterError(error)) throw error;
     field.forbidden(`the right to ${right} could not be checked: ${error.message}`);
+    return false;
   }
 }

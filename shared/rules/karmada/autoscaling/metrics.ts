@@ -8,7 +8,7 @@ import { checkPathName, checkReference } from './reference.js';
 
 type SourceField = Field<Infer<typeof Source>>;
 
-/** In the order in which they are looked for. Karmada has no external metrics, and passes over that member. */
+/** Karmada has no external metrics, and passes over that member. */
 const SOURCES = [
   { type: 'Object', member: 'object', check: checkObjectSource },
   { type: 'Pods', member: 'pods', check: checkPodsSource },
@@ -29,10 +29,10 @@ export function checkMetric(metric: Field<Infer<typeof Metric>>): void {
       field.forbidden('a metric has only the source that its type names');
     }
   }
-  const [first] = given;
-  if (!first) return;
-  first.check(metric.at(first.member));
-  checkTarget(metric.at(first.member).at('target'));
+  for (const { member, check } of given) {
+    check(metric.at(member));
+    checkTarget(metric.at(member).at('target'));
+  }
 }
 
 function checkObjectSource(source: SourceField): void {

@@ -28,7 +28,8 @@ export const validateCronFederatedHpa = validating({
     checkMetadata(object.at('metadata'));
     const target = object.at('spec').at('scaleTargetRef');
     const scalesHpa = target.at('apiVersion').text === apiVersionOf(federatedHpas);
-    if (scalesHpa && !target.at('kind').oneOf([federatedHpas.kind])) return;
+    // Else either the apiVersion or the kind is the mistake, and so it is open which replicas a rule needs.
+    const isTargetClear = !scalesHpa || target.at('kind').oneOf([federatedHpas.kind]);
     checkReference(target);
 
     const names = new Set<string>();
@@ -36,6 +37,7 @@ export const validateCronFederatedHpa = validating({
       rule.at('name').uniqueIn(names);
       checkSchedule(rule.at('schedule'));
       rule.at('timeZone').matches(timeZone);
+      if (!isTargetClear) continue;
       if (scalesHpa) checkBounds(rule);
       else if (rule.at('targetReplicas').present) rule.at('targetReplicas').inRange(0);
       else rule.at('targetReplicas').required('a rule that scales a workload needs it');

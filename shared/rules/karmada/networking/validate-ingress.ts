@@ -62,11 +62,8 @@ function checkHost(host: Field<string>): void {
 function checkPath(entry: Field<Infer<typeof HttpPath>>): void {
   const type = entry.at('pathType');
   const path = entry.at('path');
-  if (!type.present) {
-    type.required('must be Exact, Prefix or ImplementationSpecific');
-    return;
-  }
-  if (type.oneOf(['Exact', 'Prefix', 'ImplementationSpecific'])) {
+  if (!type.present) type.required('must be Exact, Prefix or ImplementationSpecific');
+  else if (type.oneOf(['Exact', 'Prefix', 'ImplementationSpecific'])) {
     const strict = type.text !== 'ImplementationSpecific';
     if ((strict || path.text) && !path.text.startsWith('/')) path.invalid('must start with "/"');
     if (strict && /\/\/|\/\.\.?(?:\/|$)|%2f/i.test(path.text)) {

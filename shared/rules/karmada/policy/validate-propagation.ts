@@ -47,15 +47,12 @@ export function propagationValidator(resource: Resource) {
     reads: [['spec'], ['metadata', 'labels', idLabel]],
     validate({ object, oldObject, request, settings }) {
       const spec = object.at('spec');
+      if (oldObject) checkUnchanged(spec.at('schedulerName'), oldObject.at('spec').at('schedulerName'));
       const id = object.at('metadata').at('labels').entry(idLabel);
-      if (oldObject) {
-        checkUnchanged(spec.at('schedulerName'), oldObject.at('spec').at('schedulerName'));
-        checkUnchanged(id, oldObject.at('metadata').at('labels').entry(idLabel));
-      }
-      if (!object.refused && !object.at('metadata').at('labels').has(idLabel)) {
+      const formerId = oldObject?.at('metadata').at('labels').entry(idLabel);
+      if (!formerId?.text && !object.at('metadata').at('labels').has(idLabel)) {
         id.required('the mutating webhook sets it when a policy is created; one made without it must be created anew');
-      }
-      if (object.refused) return;
+      } else if (formerId) checkUnchanged(id, formerId);
 
       const selectors = spec.at('resourceSelectors');
       checkResourceSelectors(
