@@ -11,7 +11,6 @@ import { regionsOf } from '../serverless/regions.js';
 import { secretsInUse } from '../serverless/roles.js';
 import { tokenDoorThrottle } from '../serverless/throttle.js';
 import type { Service } from '../service/service.js';
-import { messageOf } from '../terminal/usage-error.js';
 import { type Diagnosis, failed, ok, warning } from './diagnosis.js';
 
 /** A restarted controller writes in bursts, and each hook of each write in flight takes one unit. */
@@ -33,14 +32,31 @@ export async function* examineLambda(
   }
 }
 
+type CallError = Error & { $metadata?: { httpStatusCode?: number } };
+
+function failedCall(check: string, { name, message, $metadata }: CallError, rights: string): Diagnosis {
+  // The SDK passes its parser's error on, and calls an answer with no body `Unknown`.
+  if (name !== 'SyntaxError' && name !== 'Unknown')
+    return failed(check, message, `Use AWS credentials with ${rights}, or give --no-aws.`);
+  const status = $metadata?.httpStatusCode ? `, with HTTP status ${$metadata.httpStatusCode},` : '';
+  return failed(
+    check,
+    `the answer${status} is not the JSON that AWS's API sends`,
+    'A proxy or a sign-in page may have answered, or AWS is failing. Check the network and AWS_ENDPOINT_URL, or give --no-aws.',
+  );
+}
+
 async function* examineRegion(service: Service, deployment: string, region: string): AsyncGenerator<Diagnosis> {
   const client = new LambdaClient({ region, requestHandler: TIMEOUTS });
   try {
     yield await examineConcurrency(client, service);
     for (const entry of service.functions) yield await examineFunction(client, service, entry, deployment);
   } catch (error) {
-    const rights = 'lambda:GetAccountSettings, lambda:GetFunction and lambda:InvokeFunction';
-    yield failed('Lambda', messageOf(error), `Use AWS credentials with ${rights}, or give --no-aws.`);
+    yield failedCall(
+      'Lambda',
+      error as CallError,
+      'lambda:GetAccountSettings, lambda:GetFunction and lambda:InvokeFunction',
+    );
   } finally {
     client.destroy();
   }
@@ -58,7 +74,7 @@ async function* examineSecrets(service: Service, region: string): AsyncGenerator
       (error: Error) =>
         error.name === 'ResourceNotFoundException'
           ? failed(check, 'it is not in this Region', replicate)
-          : failed(check, error.message, 'Use AWS credentials with secretsmanager:DescribeSecret, or give --no-aws.'),
+          : failedCall(check, error, 'secretsmanager:DescribeSecret'),
     );
   }
   client.destroy();
