@@ -16,13 +16,13 @@ import { functionDefinition } from './functions.js';
 import { healthCheck } from './health-check.js';
 import { exceededLimits } from './limits.js';
 import { monitoring } from './monitoring.js';
-import { deploymentName } from './names.js';
+import { deploymentName, functionName } from './names.js';
 import { outputs } from './outputs.js';
 import { obstaclesToDeploying } from './readiness.js';
 import { inRegion, regionsOf } from './regions.js';
 import { roles } from './roles.js';
 import { truststoreName } from './truststore.js';
-import { recordWiring } from './wiring-record.js';
+import { isFirstDeploy, recordWiring } from './wiring-record.js';
 
 /** In the package's folder, so that `sls deploy --package` uploads the very truststore that the template names. */
 const PACKAGED_TRUSTSTORE = '.serverless/truststore.pem';
@@ -36,6 +36,7 @@ export default class Portcullis {
   private readonly options: { package?: string };
   private readonly warn: (message: string) => void;
   private service!: Service;
+  private isFirst = false;
 
   constructor(
     serverless: Serverless,
@@ -60,6 +61,9 @@ export default class Portcullis {
         this.explained(() => refuseToDeploy("The stack is past AWS's limits", exceededLimits(this.template))),
       'before:aws:deploy:deploy:createStack': () => this.explained(() => this.refuseUnfitPackage()),
       'before:aws:deploy:deploy:uploadArtifacts': () => this.uploadTruststore(),
+      'before:aws:deploy:deploy:updateStack': async () => {
+        this.isFirst = await isFirstDeploy(this.provider, functionName(this.deployment, 'readyz'));
+      },
       'after:deploy:deploy': () => this.explained(() => this.warnOfNewWiring()),
     };
   }
@@ -139,7 +143,7 @@ export default class Portcullis {
   }
 
   private async warnOfNewWiring(): Promise<void> {
-    for (const warning of await recordWiring(this.service, this.bucket)) this.warn(warning);
+    for (const warning of await recordWiring(this.service, this.bucket, this.isFirst)) this.warn(warning);
   }
 
   private pointAtBundles(): void {

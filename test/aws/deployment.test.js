@@ -2,7 +2,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { LambdaClient, ListFunctionsCommand } from '@aws-sdk/client-lambda';
-import { GetObjectCommand, ListBucketsCommand, S3Client } from '@aws-sdk/client-s3';
+import { DeleteObjectCommand, GetObjectCommand, ListBucketsCommand, S3Client } from '@aws-sdk/client-s3';
 import { CreateSecretCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { load } from 'js-yaml';
 import { beforeAll, expect, test } from 'vitest';
@@ -68,7 +68,7 @@ test('a trial package is refused', async () => {
 });
 
 test('a first deploy into an empty account works in one go, truststore included', async () => {
-  await deploy();
+  expect(await deploy()).not.toContain('needs new registrations');
   expect(await functions()).toHaveLength(FUNCTIONS.length);
   expect(await deployedTruststore()).toBe(stack.read('certs/ca.crt'));
 });
@@ -164,6 +164,12 @@ test('a deploy says so when, and only when, the settings call for other registra
   const settings = load(stack.read('portcullis.yml'));
   writeFiles(stack.folder, { 'portcullis.yml': { ...settings, featureGates: { FederatedQuotaEnforcement: true } } });
   expect(await deploy()).toContain(NOTICE);
+});
+
+test('and so does the first one over a stack that kept no record, as those of version 0.1.0', async () => {
+  const [Bucket] = await buckets();
+  await s3().send(new DeleteObjectCommand({ Bucket, Key: 'serverless/portcullis/dev/wiring.json' }));
+  expect(await deploy()).toContain('needs new registrations');
 });
 
 test('sls remove leaves nothing behind', async () => {
