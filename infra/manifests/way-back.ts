@@ -99,7 +99,9 @@ export function rollBackScript(snapshot: Snapshot, owner: Owner, hooks: Admissio
 function removeOwn(script: Script, { service }: Owner, kinds: string, name: string, ...flags: string[]): void {
   for (const selector of [`${SERVICE_LABEL}=${service}`, `!${SERVICE_LABEL}`]) {
     const which = ['--field-selector', `metadata.name=${name}`, '-l', selector, ...flags].map(shellWord).join(' ');
-    script.add(`${KUBECTL} delete ${kinds} ${which} -o name`);
+    script.add(`found=$(${KUBECTL} delete ${kinds} ${which} -o name)`);
+    // In place of names it may print "No resources found", which reads as an error.
+    script.when(['*/*', 'echo "$found"']);
   }
 }
 

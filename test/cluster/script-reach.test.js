@@ -27,11 +27,12 @@ test("uninstalling one service leaves another's account and token alone", async 
   };
   await Promise.all([platform.manifests('prod', '--shadow'), team.manifests('prod')]);
   await run(platform, 'shadow');
-  await run(team, 'cut-over');
+  // The team's rule needs no account, so both scripts look for one to delete, and find none of their own.
+  expect(await run(team, 'cut-over')).not.toContain('No resources found');
 
-  await run(team, 'uninstall');
+  expect(await run(team, 'uninstall')).not.toContain('No resources found');
   expect(await account()).toEqual(['ClusterRole', 'ClusterRoleBinding', 'Secret', 'ServiceAccount', 'Namespace']);
-  await run(platform, 'uninstall');
+  expect(await run(platform, 'uninstall')).toContain('serviceaccount/portcullis');
   expect(await account()).toEqual([]);
 });
 
