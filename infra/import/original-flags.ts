@@ -13,6 +13,7 @@ import { messageOf, UsageError } from '../terminal/usage-error.js';
 interface Command {
   names: string[];
   words: string[];
+  image: string;
 }
 
 /** A member of a cluster's settings. `undefined` stands for a flag that was not given and has no default. */
@@ -34,13 +35,14 @@ function commandsOf(workload: Field<unknown>): Command[] {
     // What is no flag may be a whole line for a shell.
     const words = given.flatMap((word) => (word.startsWith('-') ? word : wordsOf(word)));
     const owner = container === containers[0] ? workload.at('metadata').at('name').text : '';
-    return { words, names: [owner, container.at('name').text, container.at('image').text, words[0] ?? ''] };
+    const image = container.at('image').text;
+    return { words, image, names: [owner, container.at('name').text, image, words[0] ?? ''] };
   });
 }
 
 function commandsIn(text: string): Command[] {
   if (!/^[\s{"-]*(?:apiVersion|kind)"?:/m.test(text))
-    return [{ words: wordsOf(text), names: wordsOf(text).slice(0, 1) }];
+    return [{ words: wordsOf(text), names: wordsOf(text).slice(0, 1), image: '' }];
   try {
     return loadAll(text, { schema: KUBECTL_SCHEMA }).filter(isObject).map(cursorOn).flatMap(commandsOf);
   } catch (error) {
@@ -82,21 +84,30 @@ function statementsFor(suite: Suite, command: string[]): Statement[] {
   ];
 }
 
+/** A program that Portcullis replaces, as it runs. */
+export interface Original {
+  suite: Suite;
+  program: string;
+  statements: Statement[];
+  images: string[];
+}
+
 /** `suites` are those that the cluster has chosen. */
-export function statementsIn(text: string, suites: Suite[]): Statement[] {
+export function originalsIn(text: string, suites: Suite[]): Original[] {
   const commands = commandsIn(text);
   const programs = new Map(
     suites.flatMap((suite) => (suite.takeover?.program ? [[suite.takeover.program, suite]] : [])),
   );
   if (programs.size === 0) throw new UsageError("None of this cluster's suites has flags to take over.");
-  const statements = [...programs].flatMap(([program, suite]) => {
+  const originals = [...programs].flatMap(([program, suite]) => {
     const isFlagsAlone = ({ words }: Command) =>
       programs.size === 1 && commands.length === 1 && words[0]?.startsWith('-');
     const own = commands.filter((each) => each.names.some((name) => name.includes(program)) || isFlagsAlone(each));
     if (new Set(own.map(({ words }) => words.join(' '))).size > 1)
       throw new UsageError(`That holds several command lines of ${program}. Give just one.`);
-    return own[0] ? statementsFor(suite, own[0].words) : [];
+    const images = own.map(({ image }) => image);
+    return own[0] ? { suite, program, statements: statementsFor(suite, own[0].words), images } : [];
   });
-  if (statements.length > 0) return statements;
+  if (originals.length > 0) return originals;
   throw new UsageError(`That is no Deployment or command line of ${either([...programs.keys()])}.`);
 }

@@ -77,6 +77,35 @@ test.each([
   expect(await imported(input)).toMatchObject({ code: 2, stderr: expect.stringContaining(said), text: SETTINGS });
 });
 
+const running = (...images) => images.map((image) => dump(deployment('a', { ...webhook, image }))).join('---\n');
+const IMAGE = 'registry.example.com:5000/karmada/karmada-webhook';
+
+test.each([
+  [':v1.17.3', '1.17'],
+  [':v1.18.0', '1.18'],
+  [':v1.19.0-rc.0', '1.19'],
+  [`:1.17.1@sha256:${'a'.repeat(64)}`, '1.17'],
+])('the image tag %s tells the release', async (tag, release) => {
+  const { stdout, stderr, text } = await imported(running(IMAGE + tag), `karmadaVersion: "1.16"\n${SETTINGS}`);
+  expect(load(text).clusters.prod).toEqual({ kubeconfig: 'none', ...TAKEN, karmadaVersion: release });
+  expect(stdout).toContain(`karmadaVersion: ${release}`);
+  expect(stderr).not.toContain('karmadaVersion');
+});
+
+test.each([
+  ['a tag that moves', running(`${IMAGE}:latest`), 'no single image tag tells'],
+  ['a build between two releases', running(`${IMAGE}:v1.17.0-alpha.1`), 'no single image tag tells'],
+  ["another product's image", running('example.com/platform:v1.17.0'), 'no single image tag tells'],
+  ['a command line', 'karmada-webhook', 'no single image tag tells'],
+  ['a rollout that is under way', running(`${IMAGE}:v1.17.0`, `${IMAGE}:v1.18.0`), 'no single image tag tells'],
+  ['a release with no rules here', running(`${IMAGE}:v1.12.0`), 'is at 1.12, and there are rules only for 1.16,'],
+])('with %s the release stays, and that is said', async (_, input, said) => {
+  const { code, stderr, text } = await imported(input, `karmadaVersion: "1.16"\n${SETTINGS}`);
+  expect([code, load(text).clusters.prod.karmadaVersion]).toEqual([0, undefined]);
+  expect(stderr).toContain('karmadaVersion stays at 1.16');
+  expect(stderr).toContain(said);
+});
+
 test('a setting that the original lacks is not kept in silence', async () => {
   expect(await imported('karmada-webhook', `defaultUnreachableTolerationSeconds: 5\n${SETTINGS}`)).toMatchObject({
     code: 2,
