@@ -186,9 +186,25 @@ describe('what is rendered', () => {
   test('and piped in is annotated in its template', async () => {
     const folder = scratch(faulty);
     const input = await succeed(join(renderers(), 'helm'), ['template', 'deploy/chart'], { cwd: folder });
-    const annotation = async (cwd) => (await portcullis(cwd, ['check', '-', '-o', 'github'], { input })).stdout;
-    expect(await annotation(folder)).toMatch(/^::error file=deploy\/chart\/templates\/policy\.yaml,line=11,/);
-    expect(await annotation(scratch())).toMatch(/^::error file=shop\/templates\/policy\.yaml,/);
+    const { stdout } = await portcullis(folder, ['check', '-', '-o', 'github'], { input });
+    expect(stdout).toMatch(/^::error file=deploy\/chart\/templates\/policy\.yaml,line=11,/);
+  });
+
+  test('and piped in far from its chart has each finding at its line of the input', async () => {
+    const chart = await succeed(join(renderers(), 'helm'), ['template', 'deploy/chart'], { cwd: scratch(faulty) });
+    const input = `${chart}\n---\n# Source: shop/templates/other.yaml\nkind: ConfigMap\n`;
+    const lineOf = (text) => input.split('\n').findIndex((line) => line.includes(text)) + 1;
+    expect((await checkIn(scratch(), ['-'], { input })).places).toEqual(
+      ['"other"', 'ConfigMap'].map((text) => `<stdin>:${lineOf(text)} error`),
+    );
+  });
+
+  test("from a packed subchart has its findings at the chart's own file", async () => {
+    const folder = scratch({ ...faulty, 'all/Chart.yaml': 'apiVersion: v2\nname: all\nversion: 1.0.0\n' });
+    await succeed(join(renderers(), 'helm'), ['package', 'deploy/chart', '-d', 'all/charts'], { cwd: folder });
+    expect((await checkIn(folder, ['all', '--render'], withTools(renderers()))).places).toEqual([
+      'all/Chart.yaml:1 error',
+    ]);
   });
 
   test("and fails is a finding, without a Secret's value", async () => {

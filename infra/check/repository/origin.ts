@@ -14,14 +14,18 @@ import { Walk } from './walk.js';
 export const helmSourceOf = ({ text }: SourceDocument): string | undefined =>
   /^(?:---.*\n)?# Source: (\S.*?)\s*$/m.exec(text.slice(0, 4096))?.[1];
 
-export const inChart = (chart: string, source: string): string => join(chart, source.slice(source.indexOf('/') + 1));
+/** The template's file, if the chart has it. That of a subchart may be in an archive. */
+export function inChart(chart: string, source: string): string | undefined {
+  const file = join(chart, source.slice(source.indexOf('/') + 1));
+  return existsSync(file) ? file : undefined;
+}
 
 export const chartFile = (chart: string): unknown => valuesIn(textIfReadable(join(chart, 'Chart.yaml')))[0];
 
 let nearbyCharts: string[] | undefined;
 
 /** For what was piped in, the chart is sought below the working directory. */
-export function findTemplate(source: string): string {
+export function findTemplate(source: string): string | undefined {
   if (existsSync(source)) return source;
   if (!nearbyCharts) {
     const walk = new Walk(new LeftOut());
@@ -29,9 +33,9 @@ export function findTemplate(source: string): string {
     nearbyCharts = walk.charts;
   }
   const [chart, other] = nearbyCharts.filter(
-    (each) => existsSync(inChart(each, source)) && member(chartFile(each), 'name') === source.split('/')[0],
+    (each) => inChart(each, source) && member(chartFile(each), 'name') === source.split('/')[0],
   );
-  return chart && !other ? inChart(chart, source) : source;
+  return chart && !other ? inChart(chart, source) : undefined;
 }
 
 /** A template as YAML, with every character in its place: an action turns into a word, or into blanks if it makes lines. */

@@ -41,7 +41,7 @@ export const renderedChart = (chart: string, namespace: string): Input => ({
   read: () => output([['helm', 'template', `--namespace=${namespace}`, resolve(chart)]], chart),
   sourceOf(document) {
     const source = helmSourceOf(document);
-    return source && inChart(chart, source);
+    return (source && inChart(chart, source)) ?? join(chart, 'Chart.yaml');
   },
 });
 
