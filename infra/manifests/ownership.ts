@@ -33,13 +33,13 @@ export const isAt = (client: ClientConfig, endpoints: string[]): boolean =>
 export const recordedEndpoints = ({ annotations }: StoredConfiguration): string[] =>
   annotations[ENDPOINTS_ANNOTATION]?.split(' ').filter(Boolean) ?? [];
 
-/** `survey` in give-back.ts is this function as the scripts run it. */
+/** `survey` in give-back.ts is this function as the scripts run it, with nothing but kubectl. A test holds the two together. */
 export function ownEntries(stored: StoredConfiguration, { service, endpoints, originals }: Owner): Entry[] {
   const { name, labels, webhooks } = stored;
   const recorded = recordedEndpoints(stored);
   // A configuration that someone wrote by hand is theirs, wherever it points.
   const couldBeOurs = recorded.length > 0 || name.startsWith(OWN_PREFIX) || originals.includes(name);
-  if (!couldBeOurs || (labels[SERVICE_LABEL] ?? service) !== service) return [];
+  if (!couldBeOurs || (labels[SERVICE_LABEL] || service) !== service) return [];
   return webhooks.filter(({ clientConfig }) => isAt(clientConfig, [...endpoints, ...recorded]));
 }
 
