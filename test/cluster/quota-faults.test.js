@@ -1,25 +1,14 @@
 // What can befall a write between its review and its storage, on a real apiserver.
-import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
-import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { beforeAll, expect, test } from 'vitest';
-import { Gateway } from '../../infra/gateway/gateway.ts';
-import { router } from '../../infra/gateway/router.ts';
-import { deploymentOf, loadService } from '../../infra/service/service.ts';
-import { connector } from '../../shared/cluster/connector.ts';
-import { readKubeconfig } from '../../shared/cluster/from-file.ts';
 import { ClusterError } from '../../shared/review/cluster.ts';
-import { edited } from '../support/objects.ts';
-import { listen, until, writeFiles } from '../support/processes.ts';
-import { collectionOf, createSite, manifestOf, mergePatch, relay, untilInForce } from '../support/site.ts';
-import { handlerOf } from '../support/webhooks.ts';
-
-const QUOTA = 'validate-federatedresourcequota';
-const BINDING = 'validate-resourcebinding';
+import { listen, until } from '../support/processes.ts';
+import { BINDING, createQuotaSite, QUOTA, serveInProcess } from '../support/quota-site.ts';
+import { collectionOf, manifestOf, mergePatch, untilInForce } from '../support/site.ts';
 
 let plane;
-const lines = [];
+let gateway;
 /** Each call that Portcullis has made, as its method and the kind. */
 const calls = [];
 /** By namespace: the other webhook's verdict, and what happens before each of Portcullis's calls. */
@@ -62,7 +51,7 @@ async function registerOtherWebhook(tls) {
     webhooks: [
       {
         name: 'other.example.com',
-        clientConfig: { url: `https://127.0.0.1:${await listen(server)}`, caBundle: tls.ca.toString('base64') },
+        clientConfig: { url: `https://127.0.0.1:${await listen(server)}`, caBundle: btoa(tls.ca[0]) },
         rules: [
           {
             apiGroups: ['work.karmada.io'],
@@ -84,31 +73,11 @@ async function registerOtherWebhook(tls) {
 }
 
 beforeAll(async () => {
-  const prod = {
-    suites: ['karmada'],
-    featureGates: { FederatedQuotaEnforcement: true },
-    kubeconfig: { file: 'prod.json' },
-  };
-  const site = await createSite({ clusters: { prod } });
-  plane = await site.join('prod');
-  const kubeconfig = JSON.parse(readFileSync(join(site.folder, 'prod.json'), 'utf8'));
-  const server = `https://127.0.0.1:${await relay([Number(new URL(plane.url).port)], { delay: 15 })}`;
-  writeFiles(site.folder, { 'prod.json': edited(kubeconfig, { 'clusters[0].cluster.server': server }) });
-
-  const { settings, functions } = await loadService({ config: join(site.folder, 'portcullis.yml') });
-  const connect = connector('file', readKubeconfig);
-  const host = {
-    deployment: () => deploymentOf(settings),
-    connect: (...args) => instance(connect(...args)),
-    log: (line) => lines.push(JSON.parse(line)),
-  };
-  const [cert, key, ca] = ['tls.crt', 'tls.key', 'ca.crt'].map((name) =>
-    readFileSync(join(site.folder, 'certs', name)),
-  );
-  const route = router(await Promise.all(functions.map(({ name }) => handlerOf(name))), host);
-  await listen(new Gateway(route, { cert, key, ca }, {}).server, site.port);
+  const made = await createQuotaSite(30);
+  plane = made.plane;
+  gateway = await serveInProcess(made.site, instance);
   await untilInForce(plane);
-  await registerOtherWebhook({ cert, key, ca });
+  await registerOtherWebhook(gateway.tls);
 });
 
 /** A namespace with a quota for each limit: q0, q1 and so on. A replica requests one of the resource. */
@@ -127,7 +96,7 @@ async function namespaceOf(name, limits, resource = 'cpu') {
   });
   const outcome = ({ status, json }) =>
     status < 300 ? 'stored' : json.reason === 'QuotaExceeded' ? 'exceeded' : json.message;
-  const reviews = () => lines.filter((line) => line.namespace === name && line.path === `/${BINDING}`).length;
+  const reviews = () => gateway.lines.filter((line) => line.namespace === name && line.path === `/${BINDING}`).length;
   calls.length = 0;
   return {
     bindings,

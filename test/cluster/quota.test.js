@@ -1,22 +1,11 @@
 // Fifty bindings at once, through a real apiserver.
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { Gateway } from '../../infra/gateway/gateway.ts';
-import { router } from '../../infra/gateway/router.ts';
-import { deploymentOf, loadService } from '../../infra/service/service.ts';
-import { connector } from '../../shared/cluster/connector.ts';
-import { readKubeconfig } from '../../shared/cluster/from-file.ts';
 import { startServe } from '../support/https.ts';
-import { edited } from '../support/objects.ts';
-import { inParallel, listen, until, writeFiles } from '../support/processes.ts';
-import { collectionOf, createSite, manifestOf, relay, untilInForce } from '../support/site.ts';
-import { handlerOf } from '../support/webhooks.ts';
+import { inParallel, until } from '../support/processes.ts';
+import { BINDING, createQuotaSite, portOf, QUOTA, serveInProcess } from '../support/quota-site.ts';
+import { collectionOf, manifestOf, relay, untilInForce } from '../support/site.ts';
 
-const QUOTA = 'validate-federatedresourcequota';
-const BINDING = 'validate-resourcebinding';
 const CROWD = 50;
-const portOf = (url) => Number(new URL(url).port);
 
 /** Each resolves to a function that gives the log lines, by process or instance. */
 const LAYOUTS = {
@@ -31,21 +20,8 @@ const LAYOUTS = {
 
   /** As on Lambda: no two requests share anything but connections, and so none waits its turn behind another. */
   async 'an instance for each request'(site) {
-    const { settings, functions } = await loadService({ config: join(site.folder, 'portcullis.yml') });
-    const lines = [];
-    const connect = connector('file', readKubeconfig);
-    const host = {
-      deployment: () => deploymentOf(settings),
-      connect: (...args) => ({ ...connect(...args), identity: undefined }),
-      log: (line) => lines.push([JSON.parse(line)]),
-    };
-    const read = (name) => readFileSync(join(site.folder, 'certs', name));
-    const route = router(await Promise.all(functions.map(({ name }) => handlerOf(name))), host);
-    await listen(
-      new Gateway(route, { cert: read('tls.crt'), key: read('tls.key'), ca: read('ca.crt') }, {}).server,
-      site.port,
-    );
-    return () => lines;
+    const { lines } = await serveInProcess(site, (cluster) => ({ ...cluster, identity: undefined }));
+    return () => lines.map((line) => [line]);
   },
 };
 
@@ -59,17 +35,9 @@ describe.each(
   let logs;
 
   beforeAll(async () => {
-    const prod = {
-      suites: ['karmada'],
-      featureGates: { FederatedQuotaEnforcement: true },
-      kubeconfig: { file: 'prod.json' },
-    };
-    const site = await createSite({ clusters: { prod } });
-    plane = await site.join('prod');
-    const kubeconfig = JSON.parse(readFileSync(join(site.folder, 'prod.json'), 'utf8'));
-    const server = `https://127.0.0.1:${await relay([portOf(plane.url)], { delay: roundTrip / 2 })}`;
-    writeFiles(site.folder, { 'prod.json': edited(kubeconfig, { 'clusters[0].cluster.server': server }) });
-    logs = await LAYOUTS[layout](site);
+    const made = await createQuotaSite(roundTrip);
+    plane = made.plane;
+    logs = await LAYOUTS[layout](made.site);
     await untilInForce(plane);
   });
 
