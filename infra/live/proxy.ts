@@ -1,6 +1,7 @@
 import type { Agent, AgentOptions } from 'node:https';
 import { BlockList, isIP } from 'node:net';
 import { ClusterError } from '../../shared/review/cluster.js';
+import { hostOf, withoutBrackets } from './host.js';
 
 /** Go never sends these through a proxy of the environment's. */
 const LOOPBACK = ['localhost', '127.0.0.0/8', '::1'];
@@ -17,14 +18,14 @@ function exempts(entry: string, host: string, port: string): boolean {
     return isIP(host) === family && range.check(host, type);
   }
   const [, name = '', only = port] = /^(.*?)(?::(\d+))?$/.exec(entry.replace(/^\*(?=\.)/, '')) ?? [];
-  const domain = name.replace(/^\[|\]$/g, '');
+  const domain = withoutBrackets(name);
   return entry === '*' || (only === port && (host === domain || host.endsWith(domain.replace(/^\.?/, '.'))));
 }
 
 /** The proxy that the environment names for an apiserver, by Go's rules. */
 export function proxyFor(server: URL, env: NodeJS.ProcessEnv): string | undefined {
   const proxy = env.HTTPS_PROXY || env.https_proxy;
-  const host = server.hostname.replace(/^\[|\]$/g, '');
+  const host = hostOf(server);
   const entries = (env.NO_PROXY || env.no_proxy || '').toLowerCase().match(/[^\s,]+/g) ?? [];
   if (!proxy || [...LOOPBACK, ...entries].some((entry) => exempts(entry, host, server.port || '443'))) return;
   return proxy.includes('://') ? proxy : `http://${proxy}`;

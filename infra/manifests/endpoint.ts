@@ -5,6 +5,7 @@ import { tokenPath } from '../../shared/lambda/routes.js';
 import { caFiles, readCertificates, serverFiles, tokenFile } from '../certs/layout.js';
 import { readText } from '../files/read-text.js';
 import type { ClientConfig } from '../live/configurations.js';
+import { hostOf } from '../live/host.js';
 import { tokenPathsOf } from '../service/service.js';
 import type { ClusterSettings, Settings } from '../settings/settings.js';
 import { UsageError } from '../terminal/usage-error.js';
@@ -45,7 +46,6 @@ export function standbyOf({ standby }: ClusterSettings): Place | undefined {
   return { url: `https://${name}.${namespace}.svc:${port}`, service: { namespace, name, port } };
 }
 
-export const hostOf = (url: string) => new URL(url).hostname.replace(/^\[|\]$/g, '');
 const baseOf = ({ url, service }: Place) => addressOf(service ? { service } : { url });
 
 /** Whether the server certificate in the certificate folder is for this host. */

@@ -2,8 +2,9 @@
 import { LOOPBACK_HOSTS } from '../certs/authority.js';
 import { certifiedHosts } from '../certs/inventory.js';
 import { caFiles, serverFiles } from '../certs/layout.js';
+import { hostOf } from '../live/host.js';
 import { ACCOUNT, accountFor } from '../manifests/account.js';
-import { hostOf, isOwnServer, type Place, standbyOf } from '../manifests/endpoint.js';
+import { isOwnServer, type Place, standbyOf } from '../manifests/endpoint.js';
 import { type Service, webhooksOf } from '../service/service.js';
 import type { ClusterSettings, Settings } from '../settings/settings.js';
 import { UsageError } from '../terminal/usage-error.js';

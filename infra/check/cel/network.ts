@@ -1,6 +1,8 @@
 /** Kubernetes' functions for addresses, networks and URLs. */
+
 import { isIP, SocketAddress } from 'node:net';
 import { addTo } from '../../../shared/kube/multimap.js';
+import { withoutBrackets } from '../../live/host.js';
 import { parseRequestUri, type Uri } from '../schema/uri.js';
 import { fail, type Library } from './library.js';
 import { Opaque } from './values.js';
@@ -122,7 +124,7 @@ export const network: Library = {
     'isURL(string): bool': (text: string) => parseRequestUri(text) !== undefined,
     'URL.getScheme(): string': ({ uri }: URL) => uri.scheme,
     'URL.getHost(): string': ({ uri }: URL) => (uri.port ? `${uri.host}:${uri.port}` : uri.host),
-    'URL.getHostname(): string': ({ uri }: URL) => uri.host.replace(/^\[|\]$/g, ''),
+    'URL.getHostname(): string': ({ uri }: URL) => withoutBrackets(uri.host),
     'URL.getPort(): string': ({ uri }: URL) => uri.port,
     'URL.getEscapedPath(): string': ({ uri }: URL) => uri.path.replace(/[^%[\]]+/g, encodeURI),
     'URL.getQuery(): map': queryOf,
