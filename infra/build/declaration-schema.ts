@@ -9,8 +9,8 @@ import { resourceNameOf } from '../../shared/kube/resource.js';
 import { either, printable, quote } from '../../shared/kube/text.js';
 import type { Path } from '../../shared/review/conditions/condition.js';
 import { type AdmissionDeclaration, type Declaration, isAdmission } from '../../shared/review/declaration.js';
+import type { Outline } from '../../shared/review/outline.js';
 import { TIMEOUT_SECONDS } from '../../shared/review/runner.js';
-import type { Outline } from '../../shared/review/schema.js';
 
 const written = ({ test, expected }: Grammar) => z.string().check(z.refine(test, { error: `must be ${expected}` }));
 const orAny = ({ test, expected }: Grammar) => written({ test: (text) => text === '*' || test(text), expected });

@@ -1,7 +1,7 @@
 /** Turns a plain typed rule into a webhook. */
 import { FaultList, formatFault } from '../kube/fault.js';
 import { emptyReport, Field, type Report } from '../kube/field.js';
-import type { JsonObject } from '../kube/json.js';
+import { isObject, type JsonObject } from '../kube/json.js';
 import { apiVersionOf, type Resource } from '../kube/resource.js';
 import type { ReviewRequest } from './codec.js';
 import { conclude } from './conclude.js';
@@ -9,10 +9,11 @@ import { anyOf, at, type Condition, not, oneOf } from './conditions/condition.js
 import { holds } from './conditions/holds.js';
 import type { AdmissionDeclaration, Operation } from './declaration.js';
 import { Draft, type EditReport } from './draft.js';
-import { type MaybeKind, objectReader, outlineFor, strangerAmong, Unreadable } from './object.js';
+import { isOneOf, type MaybeKind, objectReader, outlineFor, Unreadable } from './object.js';
+import type { Outline } from './outline.js';
 import { Patch } from './patch.js';
 import type { AnyParameters, Definition, MutatorDefinition, Rule, ValidatorDefinition, Write } from './rule.js';
-import { misfitFinder, type Outline, type Schema } from './schema.js';
+import { misfitFinder, type Schema } from './schema.js';
 import type { Step } from './steps.js';
 import { aboutReplicas, scaledBy, workloadOf } from './subresources.js';
 import { custom } from './suite.js';
@@ -68,7 +69,7 @@ export function mutating<T = never, Old = never, P = AnyParameters, R extends Re
       const report: EditReport = { faults: new FaultList(), warnings: new FaultList(), patch: new Patch() };
       const draft = new Draft<unknown>(read(object, 'object'), report);
       // A mutator does what it can without the stored object. Refusing such a request is for the validator.
-      const hasOld = readOld && oldObject && !strangerAmong(resources, oldObject, 'oldObject');
+      const hasOld = readOld && isObject(oldObject) && resources.some((each) => isOneOf(each, oldObject));
       return {
         report,
         object: draft,

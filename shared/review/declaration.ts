@@ -2,7 +2,7 @@
 import type { LabelSelector } from '../kube/labels.js';
 import type { Resource } from '../kube/resource.js';
 import type { Condition, Path } from './conditions/condition.js';
-import type { Outline } from './schema.js';
+import type { Outline } from './outline.js';
 import type { Suite } from './suite.js';
 
 export type Operation = 'CREATE' | 'UPDATE' | 'DELETE' | 'CONNECT';

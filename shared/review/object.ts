@@ -3,7 +3,8 @@ import type { Fault } from '../kube/fault.js';
 import { isObject, type JsonObject } from '../kube/json.js';
 import { apiVersionOf, type Resource } from '../kube/resource.js';
 import { either, quote } from '../kube/text.js';
-import { misfitFinder, type Outline, outlineOf, type Schema } from './schema.js';
+import type { Outline } from './outline.js';
+import { misfitFinder, outlineOf, type Schema } from './schema.js';
 
 export type MaybeKind = Resource & { schema?: Schema };
 
@@ -18,8 +19,13 @@ export class Unreadable {
   }
 }
 
-/** What the objects in a request to the resource call themselves. */
-export function identityOf(resource: Resource): { kind: string; apiVersions: string[] } {
+/** What the objects in a request to a resource call themselves. */
+interface Identity {
+  kind: string;
+  apiVersions: string[];
+}
+
+export function identityOf(resource: Resource): Identity {
   const other = resource.subresource?.object;
   if (other) return { kind: other.kind, apiVersions: [other.apiVersion] };
   return { kind: resource.kind, apiVersions: resource.versions.map((version) => apiVersionOf(resource, version)) };
@@ -31,17 +37,15 @@ const hasKind = (object: JsonObject, kind: string) => kind === '*' || object.kin
 const hasVersion = ({ apiVersion }: JsonObject, apiVersions: string[]) =>
   apiVersions.some((each) => each === apiVersion || each.endsWith('*')) || isUnsaid(apiVersion);
 
-export function isOneOf(resource: Resource, object: JsonObject): boolean {
-  const { kind, apiVersions } = identityOf(resource);
-  return hasKind(object, kind) && hasVersion(object, apiVersions);
-}
+const answersTo = ({ kind, apiVersions }: Identity, object: JsonObject) =>
+  hasKind(object, kind) && hasVersion(object, apiVersions);
 
-/** Why the value is not an object of one of the resources, if it is not. */
-export function strangerAmong(resources: readonly Resource[], object: unknown, role: Role): Fault | undefined {
+export const isOneOf = (resource: Resource, object: JsonObject): boolean => answersTo(identityOf(resource), object);
+
+/** Why the value is an object of none of these kinds. */
+function whyStranger(identities: Identity[], object: unknown, role: Role): Fault {
   if (!isObject(object))
     return { path: [], detail: `request.${role} is ${object == null ? 'missing' : 'not a JSON object'}` };
-  if (resources.some((resource) => isOneOf(resource, object))) return;
-  const identities = resources.map(identityOf);
   const expected = either([...new Set(identities.map(({ kind, apiVersions }) => `${kind} of ${either(apiVersions)}`))]);
   const show = (value: unknown) => (typeof value === 'string' ? quote(value) : 'no string');
   return {
@@ -56,20 +60,21 @@ export function objectReader(
   schema: Schema | undefined,
   upgrade?: (object: JsonObject) => JsonObject,
 ): (object: unknown, role: Role) => unknown {
-  const finders = (schema ? [schema] : resources.map((each) => each?.schema)).map((each) => each && misfitFinder(each));
-  const check = (object: JsonObject, role: Role) => {
-    const misfit = finders[schema ? 0 : resources.findIndex((each) => isOneOf(each, object))]?.(object);
-    if (!misfit) return;
+  const finders = resources.map((each) => schema ?? each?.schema).map((each) => each && misfitFinder(each));
+  // Not at once, so that the build can name a resource that is malformed.
+  let identities: Identity[] | undefined;
+  const check = (object: unknown, role: Role) => {
+    identities ??= resources.map(identityOf);
+    const index = isObject(object) ? identities.findIndex((each) => answersTo(each, object)) : -1;
+    if (index < 0) throw new Unreadable(whyStranger(identities, object, role));
+    const misfit = finders[index]?.(object);
+    if (!misfit) return object as JsonObject;
     throw new Unreadable(role === 'object' ? misfit : { ...misfit, detail: `${misfit.detail} (in the stored object)` });
   };
   return (given, role) => {
-    const stranger = strangerAmong(resources, given, role);
-    if (stranger) throw new Unreadable(stranger);
-    const object = given as JsonObject;
-    check(object, role);
+    const object = check(given, role);
     const upgraded = upgrade ? upgrade(object) : object;
-    if (upgraded !== object) check(upgraded, role);
-    return upgraded;
+    return upgraded === object ? object : check(upgraded, role);
   };
 }
 

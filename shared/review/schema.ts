@@ -2,103 +2,106 @@
  * Schemas that read an object as Go decodes it: every member is optional, `null` is absent, and unknown members are
  * ignored. A schema only checks. Rules get the object as it came, so a default or transform in one has no effect.
  */
-import * as z from 'zod/mini';
+import type { input, ZodMiniType } from 'zod/mini';
 import type { Fault, Step } from '../kube/fault.js';
 import { isInt32, isInt64, isObject } from '../kube/json.js';
 import { type Condition, integerBetween, is } from './conditions/condition.js';
-import { compile, inEnglish } from './schema-tools.lazy.js';
+import { fitsOutline, type Outline } from './outline.js';
+import * as z from './zod.lazy.js';
 
-export type Schema<T = unknown> = z.ZodMiniType<unknown, T>;
-export type Infer<S extends Schema> = z.input<S>;
+export type Schema<T = unknown> = ZodMiniType<unknown, T>;
+export type Infer<S extends Schema> = input<S>;
 
 type Members<Shape extends Record<string, Schema>> = { [K in keyof Shape]?: Infer<Shape[K]> | null };
 
-/** A schema as data, from which `reads` is checked and a match condition made. One with no member says nothing. */
-export interface Outline {
-  members?: Record<string, Outline>;
-  items?: Outline;
-  values?: Outline;
-  /** Holds only for a scalar that fits. It may pass over rare spellings. */
-  fits?: Condition;
-  /** There is more to it than the outline says. */
-  opaque?: boolean;
+/** A zod schema that is built when anything but its outline is asked for. A copy that `.check()` makes has none. */
+function outlined<T>(outline: Outline, build: () => Schema): Schema<T> {
+  let built: Schema | undefined;
+  const get = (_: unknown, name: string | symbol) => {
+    if (name === 'outline') return outline;
+    built ??= build();
+    return built[name as keyof Schema];
+  };
+  return new Proxy({}, { get }) as Schema<T>;
 }
 
-/** On the schema itself, and not on its definition: a copy that `.check()` makes accepts less, and must not inherit it. */
-const outlined = <T>(schema: Schema, outline: Outline) => Object.assign(schema, { outline }) as Schema as Schema<T>;
+/** Without it, a list of a million wrong items would make a million issues. */
+const FIRST_ISSUE = { abortEarly: true, reportInput: true };
 
+/** A schema that is made with `z` checks its value itself. */
 export function outlineOf(schema: Schema | undefined): Outline {
-  const { outline, shape } = (schema ?? {}) as { outline?: Outline; shape?: Record<string, Schema> };
-  return outline ?? (shape ? { members: mapValues(shape, outlineOf), opaque: true } : {});
+  if (!schema) return {};
+  const { outline } = schema as { outline?: Outline };
+  if (outline) return outline;
+  const { shape } = schema as { shape?: Record<string, Schema> };
+  const passes = (value: unknown) => schema.safeParse(value, FIRST_ISSUE).success;
+  return shape ? { members: mapValues(shape, outlineOf), opaque: true, passes } : { passes };
 }
 
-const mapValues = <A, B>(record: Record<string, A>, change: (value: A) => B) =>
-  Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
-
-/** Building a zod node is most of a cold start, so each schema is wrapped only once. */
-const wrapped = new WeakMap<Schema, Schema>();
-
-function nullish(schema: Schema): Schema {
-  if (!wrapped.has(schema)) wrapped.set(schema, z.nullish(schema));
-  return wrapped.get(schema) as Schema;
+/** The result has no prototype, so that an object's member named `constructor` finds nothing in it. */
+function mapValues<A, B>(record: Record<string, A>, change: (value: A) => B): Record<string, B> {
+  const changed = Object.create(null);
+  for (const [key, value] of Object.entries(record)) changed[key] = change(value);
+  return changed;
 }
 
-export function struct<Shape extends Record<string, Schema>>(shape: Shape): Schema<Members<Shape>> {
-  return outlined(z.object(mapValues(shape, nullish)), { members: mapValues(shape, outlineOf) });
-}
+export const struct = <Shape extends Record<string, Schema>>(shape: Shape) =>
+  outlined<Members<Shape>>({ members: mapValues(shape, outlineOf) }, () => z.object(mapValues(shape, z.nullish)));
 
 export const list = <T>(item: Schema<T>) =>
-  outlined<(T | null | undefined)[]>(z.array(nullish(item)), { items: outlineOf(item) });
+  outlined<(T | null | undefined)[]>({ items: outlineOf(item) }, () => z.array(z.nullish(item)));
 
-/** A value that a function checks. `misfitIn` gives the fault, with its path from that value on. */
-export const checkedBy = <T>(misfitIn: (value: unknown) => Fault | undefined) =>
+type MisfitFinder = (value: unknown) => Fault | undefined;
+
+const checking = (misfitIn: MisfitFinder): Schema =>
   z.unknown().check((payload) => {
     const fault = misfitIn(payload.value);
     if (fault) payload.issues.push({ code: 'custom', input: payload.value, params: { fault } });
-  }) as Schema<T>;
+  });
+
+/** A value that a function checks. `misfitIn` gives the fault, with its path from that value on. */
+export const checkedBy = <T>(misfitIn: MisfitFinder) =>
+  outlined<T>({ passes: (value) => !misfitIn(value) }, () => checking(misfitIn));
 
 /** Not `z.record`, which passes over a key named `__proto__`: to Kubernetes that is a name like any other. */
-export function map<T>(values: Schema<T>): Schema<Record<string, T | null | undefined>> {
-  const misfitIn = misfitFinder(values);
-  const schema = checkedBy((value) => {
-    if (!isObject(value)) return { path: [], detail: 'expected an object' };
-    for (const key of Object.keys(value)) {
-      const fault = value[key] === null ? undefined : misfitIn(value[key]);
-      if (fault) return { ...fault, path: [{ key }, ...fault.path] };
-    }
+export const map = <T>(values: Schema<T>) =>
+  outlined<Record<string, T | null | undefined>>({ values: outlineOf(values) }, () => {
+    const misfitIn = misfitFinder(values);
+    return checking((value) => {
+      if (!isObject(value)) return { path: [], detail: 'expected an object' };
+      for (const key of Object.keys(value)) {
+        const fault = value[key] === null ? undefined : misfitIn(value[key]);
+        if (fault) return { ...fault, path: [{ key }, ...fault.path] };
+      }
+    });
   });
-  return outlined(schema, { values: outlineOf(values) });
-}
 
 /** A number or string that must pass a test. Its fault shows the value. */
-export const scalar = <T>(test: (value: unknown) => boolean, expected: string, fits?: Condition) =>
-  outlined<T>(z.custom(test, { error: `expected ${expected}`, params: { shown: true } }), { fits });
+export const scalar = <T>(passes: (value: unknown) => boolean, expected: string, fits?: Condition) =>
+  outlined<T>({ fits, passes }, () => z.custom(passes, { error: `expected ${expected}`, params: { shown: true } }));
 
-export const text = outlined<string>(z.string(), { fits: is('string') });
-export const flag = outlined<boolean>(z.boolean(), { fits: is('boolean') });
-export const anything = outlined<unknown>(z.unknown(), { fits: true });
+const isText = (value: unknown) => typeof value === 'string';
+const isFlag = (value: unknown) => typeof value === 'boolean';
+
+export const text = outlined<string>({ fits: is('string'), passes: isText }, () => z.string());
+export const flag = outlined<boolean>({ fits: is('boolean'), passes: isFlag }, () => z.boolean());
+export const anything = outlined<unknown>({ fits: true, passes: () => true }, () => z.unknown());
 export const texts = list(text);
 export const textMap = map(text);
 export const int32 = scalar<number>(isInt32, 'a 32-bit integer', integerBetween(-(2 ** 31), 2 ** 31 - 1));
 export const int64 = scalar<number | bigint>(isInt64, 'a 64-bit integer', is('integer'));
 
-/** Compiling takes milliseconds, which a cold start should not pay and a function in steady use soon earns back. */
-const USES_BEFORE_COMPILING = 16;
-
 /** Returns a function that finds the first place where a value does not fit the schema. */
-export function misfitFinder(schema: Schema): (value: unknown) => Fault | undefined {
-  let uses = 0;
-  let current = schema;
+export function misfitFinder(schema: Schema): MisfitFinder {
+  const outline = outlineOf(schema);
   return (value) => {
-    if (++uses === USES_BEFORE_COMPILING) current = compile(schema);
-    if (z.validate(current, value)) return;
-    // Without abortEarly, a list of a million wrong items would make a million issues.
-    const context = { error: inEnglish, reportInput: true, abortEarly: true };
-    const [issue] = z.safeParse(schema, value, context).error?.issues ?? [];
-    const path = (issue?.path ?? []) as Step[];
-    const { fault, shown } = (issue?.code === 'custom' && issue.params) || {};
+    if (fitsOutline(outline, value)) return;
+    const [issue] = z.safeParse(schema, value, { ...FIRST_ISSUE, error: z.inEnglish }).error?.issues ?? [];
+    if (!issue) return;
+    const path = issue.path as Step[];
+    const { fault, shown } = (issue.code === 'custom' && issue.params) || {};
     if (fault) return { type: 'FieldValueInvalid', ...fault, path: [...path, ...fault.path] };
-    const detail = issue?.message.replace(/^Invalid input: /, '') ?? 'does not fit its schema';
-    return { path, type: 'FieldValueInvalid', value: shown && issue?.input, detail };
+    const detail = issue.message.replace(/^Invalid input: /, '');
+    return { path, type: 'FieldValueInvalid', value: shown && issue.input, detail };
   };
 }

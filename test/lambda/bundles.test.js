@@ -5,7 +5,7 @@ import { bundleOf, exampleOf, FUNCTIONS } from '../support/paths.ts';
 import { scratch } from '../support/processes.js';
 import { handlerOf } from '../support/webhooks.ts';
 
-const BUDGET_BYTES = 65_000;
+const BUDGET_BYTES = 52_000;
 
 test.each(FUNCTIONS)('$name keeps to its budget, and holds no other rule and no AWS SDK', ({ name, declaration }) => {
   const code = readFileSync(bundleOf(name), 'utf8');
@@ -39,7 +39,5 @@ test.each(FUNCTIONS)('$name loads and answers its example without its lazy modul
   const { handler } = await import(join(folder, 'index.js'));
   const answers = [await handlerOf(name), handler].map((each) => each.on({ log() {} })(exampleOf(name)));
   const [whole, alone] = (await Promise.all(answers)).map(({ response }) => response?.status);
-  // Its example names a time zone.
-  if (name === 'validate-cronfederatedhpa') expect(alone.code).toBe(500);
-  else expect(alone).toEqual(whole);
+  expect(alone).toEqual(whole);
 });

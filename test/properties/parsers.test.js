@@ -9,7 +9,7 @@ import { formatQuantity, parseQuantity, sumIsNegative, toNanos } from '../../sha
 import { parseTime } from '../../shared/kube/time.ts';
 import { parseHttpsUrl } from '../../shared/kube/url.ts';
 import { controllerRuns, scheduleProblem } from '../../shared/rules/karmada/autoscaling/schedule.ts';
-import { timeZone } from '../../shared/rules/karmada/autoscaling/time-zones.lazy.ts';
+import { timeZone } from '../../shared/rules/karmada/autoscaling/time-zones.ts';
 import { luaProblem } from '../../shared/rules/karmada/config/lua/parser.ts';
 import { dependenciesProblem } from '../../shared/rules/karmada/work/dependencies.ts';
 import { json, word } from './arbitraries.js';

@@ -1,4 +1,4 @@
-import type { Outline } from '../schema.js';
+import type { Outline } from '../outline.js';
 import { allOf, anyOf, at, type Condition, changed, is, not, type Path, someItem, someValue } from './condition.js';
 
 /**

@@ -8,7 +8,7 @@ import { karmadaHook } from '../suite.js';
 import { checkReference, Reference } from './reference.js';
 import { cronFederatedHpas, federatedHpas } from './resources.js';
 import { controllerRuns, scheduleProblem } from './schedule.js';
-import { timeZone } from './time-zones.lazy.js';
+import { timeZone } from './time-zones.js';
 
 const Rule = struct({
   name: text,
