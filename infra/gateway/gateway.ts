@@ -7,11 +7,12 @@ import type { Caller } from '../../shared/lambda/caller.js';
 import { plainReply } from '../../shared/lambda/reply.js';
 import { Bodies } from './bodies.js';
 import { eventOf } from './event.js';
+import { closeWhenIdle } from './idle.js';
 import { type Peer, Peers } from './peers.js';
 import type { Route, Router } from './router.js';
 
 /** Longer than kube-apiserver's 90 s. Were this side to hang up first, a write that raced it would fail. */
-const KEEP_ALIVE_MILLIS = 120_000;
+const IDLE_MILLIS = 120_000;
 /** Twice the longest that an apiserver waits for a webhook. A body that takes longer only holds memory. */
 const UPLOAD_MILLIS = 60_000;
 
@@ -49,10 +50,11 @@ export class Gateway {
 
   constructor(route: Router, tls: GatewayTls, { tokenDoor }: Doors) {
     this.route = route;
-    const timeouts = { keepAliveTimeout: KEEP_ALIVE_MILLIS, requestTimeout: UPLOAD_MILLIS };
+    const timeouts = { keepAliveTimeout: 0, requestTimeout: UPLOAD_MILLIS };
     const options = { ...tls, ...timeouts, requestCert: true, rejectUnauthorized: !tokenDoor };
     this.server = createServer(options, (request, response) => this.handle(request, response));
     this.server.on('connection', () => this.arrivals++);
+    this.server.on('secureConnection', (socket) => closeWhenIdle(socket, IDLE_MILLIS));
     this.peers = new Peers(this.server, tls.ca);
   }
 
