@@ -1,17 +1,21 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { type Catalog, type FunctionEntry, functionFolder, readCatalog, sourcesIn, stampOf } from './catalog.js';
+import { type FunctionEntry, functionFolder, readCatalog, sourcesIn, stampOf } from './catalog.js';
 
-const isFresh = (root: string, catalog: Catalog) =>
-  catalog.sources.join() === sourcesIn(root).join() &&
-  Object.entries(catalog.stamps).every(([file, stamp]) => stampOf(resolve(root, file)) === stamp);
+/** Whether no source has changed since the bundles were built. */
+export function isFresh(root: string): boolean {
+  const catalog = readCatalog(root);
+  return (
+    catalog?.sources.join() === sourcesIn(root).join() &&
+    Object.entries(catalog.stamps).every(([file, stamp]) => stampOf(resolve(root, file)) === stamp)
+  );
+}
 
 /** The functions of a service, or of this package, built first if a source has changed. */
 export async function functionsIn(root: string, { prebuilt = false } = {}): Promise<FunctionEntry[]> {
   const hasSources = sourcesIn(root).length > 0;
   let catalog = hasSources || prebuilt ? readCatalog(root) : undefined;
-  if (hasSources && !(catalog && isFresh(root, catalog)))
-    catalog = await (await import('./functions.js')).buildFunctions(root);
+  if (hasSources && !isFresh(root)) catalog = await (await import('./functions.js')).buildFunctions(root);
   return (catalog?.functions ?? []).map(({ name, declaration }) => {
     const example = join(root, 'examples', `${name}.json`);
     return {
