@@ -4,8 +4,8 @@ const FLUSH_MILLIS = 50;
 /** About 30,000 requests' lines. */
 const MAX_UNREAD_BYTES = 8 * 1024 * 1024;
 
-export interface Log {
-  write(line: string): void;
+export interface Log<Entry = never> {
+  write(entry: Entry): void;
   /** Resolves once the reader has taken every line, which may be never. */
   flush(): Promise<void>;
 }
@@ -14,12 +14,12 @@ export interface Log {
  * Writes lines a few times a second: a system call for each would be a tenth of a small request's cost.
  * A reader that stalls or goes away must not take the webhooks down, so it loses lines, and is told how many.
  */
-export function batchedLog(stream: Writable): Log {
-  let pending = '';
+export function batchedLog<Entry>(stream: Writable, lineOf: (entry: Entry) => string): Log<Entry> {
+  let pending: Entry[] = [];
   let dropped = 0;
   const writePending = () => {
-    if (pending) stream.write(pending);
-    pending = '';
+    if (pending.length > 0) stream.write(`${pending.map(lineOf).join('\n')}\n`);
+    pending = [];
   };
   process.on('exit', writePending);
   stream.on('error', () => {});
@@ -28,13 +28,12 @@ export function batchedLog(stream: Writable): Log {
     dropped = 0;
   });
   return {
-    write(line) {
+    write(entry) {
       if (stream.writableLength > MAX_UNREAD_BYTES) {
         dropped++;
         return;
       }
-      if (!pending) setTimeout(writePending, FLUSH_MILLIS);
-      pending += `${line}\n`;
+      if (pending.push(entry) === 1) setTimeout(writePending, FLUSH_MILLIS);
     },
     flush() {
       writePending();

@@ -4,6 +4,7 @@ import { createServer, type Server } from 'node:http';
 import { Counter, collectDefaultMetrics, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
 import type { Caller } from '../../shared/lambda/caller.js';
 import { normalizeSerial } from '../../shared/lambda/deployment.js';
+import type { LogEntry } from '../../shared/lambda/log-line.js';
 import { type Door, doorOf, shadowPath } from '../../shared/lambda/routes.js';
 import type { GatewayTls, Observer } from '../gateway/gateway.js';
 import type { Route } from '../gateway/router.js';
@@ -69,10 +70,8 @@ export class Metrics {
     };
   }
 
-  /** From a function's log line, which is also where CloudWatch finds it. */
-  countDenial(line: string): void {
-    if (!line.includes('"allowed":false')) return;
-    const { path, door, cluster, code } = JSON.parse(line);
+  /** From a function's log entry, which is also where CloudWatch finds it. */
+  countDenial({ fields: { path, door, cluster, code } }: LogEntry): void {
     if (code !== undefined) this.denials.inc({ webhook: webhookLabel(path, door), cluster, code });
   }
 

@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, isIPv6, type Server } from 'node:net';
 import type { Host } from '../../shared/lambda/host.js';
+import { lineOf } from '../../shared/lambda/log-line.js';
 import { Gateway } from '../gateway/gateway.js';
 import { router } from '../gateway/router.js';
 import { deploymentOf, type Service } from '../service/service.js';
@@ -43,7 +44,7 @@ export async function startServer(options: ServerOptions): Promise<Started> {
   const { bindAddress } = options;
   const listen = (server: Server, { host = bindAddress, port }: Address) =>
     once(server.listen(port, host), 'listening');
-  const [requests, messages] = [batchedLog(process.stdout), batchedLog(process.stderr)];
+  const [requests, messages] = [batchedLog(process.stdout, lineOf), batchedLog<string>(process.stderr, String)];
   const say = messages.write;
 
   const live = new LiveService(options.settings);
@@ -66,9 +67,9 @@ export async function startServer(options: ServerOptions): Promise<Started> {
       () => certificates.current,
     );
     gateway.observer = (route, caller) => metrics.observe(route, caller);
-    host.log = (line) => {
-      metrics.countDenial(line);
-      requests.write(line);
+    host.log = (entry) => {
+      metrics.countDenial(entry);
+      requests.write(entry);
     };
     await listen(metrics.server(), options.metrics);
   }

@@ -4,7 +4,7 @@ import type { Webhook } from '../review/webhook.js';
 import { answerDoctor } from './doctor.js';
 import { openExchange } from './exchange.js';
 import { type Host, lambdaHost } from './host.js';
-import { logLine } from './log-line.js';
+import { logEntry } from './log-line.js';
 import {
   applyRule,
   decodeReview,
@@ -39,8 +39,8 @@ export function lambda(webhook: Webhook, { use = [] }: LambdaOptions = {}): Hand
   function on(host: Host): Invoke {
     const writeLog = ({ context: { exchange } }: { context: PipelineContext }) => {
       // `sls invoke local` prints the answer on stdout, where a log line would spoil it for a pipe.
-      if (exchange.door === 'bare') host.log(logLine(exchange, declaration, undefined), 'stderr');
-      else host.log(logLine(exchange, declaration, host.deployment().metricsName), 'stdout');
+      if (exchange.door === 'bare') host.log(logEntry(exchange, declaration, undefined), 'stderr');
+      else host.log(logEntry(exchange, declaration, host.deployment().metricsName), 'stdout');
     };
     // middy's own timer knows only Lambda's deadline. The apiserver's comes sooner, and the runner keeps it.
     const invoke = middy(applyRule(webhook, host), { timeoutEarlyInMillis: 0, requestEnd: writeLog as () => void })

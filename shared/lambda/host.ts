@@ -3,12 +3,13 @@ import type { ClusterSession } from '../cluster/client.js';
 import { parseJson } from '../kube/json.js';
 import type { Cluster } from '../review/cluster.js';
 import type { DeployedCluster, Deployment } from './deployment.js';
+import { type LogEntry, lineOf } from './log-line.js';
 
 /** What a function gets from where it runs. `serve` and the tests bring their own. */
 export interface Host {
   deployment(): Deployment;
   connect(cluster: DeployedCluster, session: ClusterSession): Cluster | Promise<Cluster>;
-  log(line: string, stream: 'stdout' | 'stderr'): void;
+  log(entry: LogEntry, stream: 'stdout' | 'stderr'): void;
 }
 
 /** Lies beside the bundle, because Lambda's environment holds only 4 KB. */
@@ -30,5 +31,5 @@ export const lambdaHost: Host = {
     return client.connect(cluster, session);
   },
   // Not console.log, which Lambda's runtime decorates so that CloudWatch no longer finds the metrics.
-  log: (line, stream) => void process[stream].write(`${line}\n`),
+  log: (entry, stream) => void process[stream].write(`${lineOf(entry)}\n`),
 };

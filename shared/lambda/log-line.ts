@@ -3,7 +3,7 @@ import { printable, shorten } from '../kube/text.js';
 import { daysUntil } from '../kube/time.js';
 import type { Declaration } from '../review/declaration.js';
 import type { Exchange } from './exchange.js';
-import { withMetrics } from './metrics.js';
+import { type Measures, withMetrics } from './metrics.js';
 
 const MAX_LOGGED_FIELDS = 5;
 
@@ -11,15 +11,41 @@ const MAX_LOGGED_FIELDS = 5;
 const placeOf = ({ path }: Fault) => formatPath(path.map((step) => (typeof step === 'object' ? { key: '*' } : step)));
 const brief = (text: string | null | undefined) => (text ? shorten(text) : undefined);
 
-/** One JSON object for each request. It says which object was judged and where it was at fault, never what it holds. */
-export function logLine(exchange: Exchange, { path, type }: Declaration, metricsName: string | undefined): string {
+/** What is known of one request. It says which object was judged and where it was at fault, never what it holds. */
+export interface LogEntry {
+  fields: ReturnType<typeof fieldsOf>;
+  measures?: Measures;
+}
+
+/** One line of JSON. `serve` makes many at a time, which costs less than making each between two requests. */
+export function lineOf({ fields, measures }: LogEntry): string {
+  const text = printable(JSON.stringify(fields));
+  return measures ? withMetrics(text, measures) : text;
+}
+
+export function logEntry(exchange: Exchange, declaration: Declaration, metricsName: string | undefined): LogEntry {
+  const fields = fieldsOf(exchange, declaration);
+  if (!metricsName) return { fields };
+  const { door, caller, review } = exchange;
+  const isConversion = declaration.type === 'conversion';
+  const measures = {
+    deployment: metricsName,
+    realReview: !isConversion && door !== 'shadow' && review?.request !== undefined && !review.request.dryRun,
+    denied: fields.code !== undefined,
+    shadow: door === 'shadow' || fields.mode === 'warn',
+    // Anyone on the internet can knock at the token door, and must not be able to raise an alarm by that.
+    failed: fields.failure !== undefined && (caller !== undefined || door !== 'token'),
+    milliseconds: fields.milliseconds,
+    daysLeft: caller?.expires ? daysUntil(caller.expires) : undefined,
+  };
+  return { fields, measures };
+}
+
+function fieldsOf(exchange: Exchange, { path, type }: Declaration) {
   const { door, caller, review } = exchange;
   const verdict = exchange.verdict?.withheld ?? exchange.verdict;
-  const failure = verdict?.failure ?? exchange.failure;
-  const mode = caller?.cluster.rules?.[path]?.mode;
   const denial = verdict?.denial;
-  const milliseconds = Math.round((process.uptime() - exchange.uptimeAtStart) * 1e5) / 100;
-  const line = {
+  return {
     time: Date.now(),
     path,
     door,
@@ -29,7 +55,7 @@ export function logLine(exchange: Exchange, { path, type }: Declaration, metrics
     operation: brief(review?.request?.operation),
     kind: brief(review?.request?.kind?.kind),
     user: brief(review?.request?.userInfo?.username),
-    mode: type === 'probe' || type === 'conversion' ? undefined : (mode ?? 'enforce'),
+    mode: type === 'probe' || type === 'conversion' ? undefined : (caller?.cluster.rules?.[path]?.mode ?? 'enforce'),
     namespace: brief(review?.request?.namespace),
     name: brief(review?.request?.name),
     allowed: verdict !== undefined && !denial,
@@ -38,19 +64,7 @@ export function logLine(exchange: Exchange, { path, type }: Declaration, metrics
     fields: denial?.faults.slice(0, MAX_LOGGED_FIELDS).map(placeOf).filter(Boolean),
     patched: verdict?.patch ? true : undefined,
     warnings: verdict?.warnings?.length || undefined,
-    failure,
-    milliseconds,
+    failure: verdict?.failure ?? exchange.failure,
+    milliseconds: Math.round((process.uptime() - exchange.uptimeAtStart) * 1e5) / 100,
   };
-  const text = printable(JSON.stringify(line));
-  if (!metricsName) return text;
-
-  return withMetrics(text, metricsName, {
-    realReview: type !== 'conversion' && door !== 'shadow' && review?.request !== undefined && !review.request.dryRun,
-    denied: denial !== undefined,
-    shadow: door === 'shadow' || mode === 'warn',
-    // Anyone on the internet can knock at the token door, and must not be able to raise an alarm by that.
-    failed: failure !== undefined && (caller !== undefined || door !== 'token'),
-    milliseconds,
-    daysLeft: caller?.expires ? daysUntil(caller.expires) : undefined,
-  });
 }

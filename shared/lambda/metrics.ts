@@ -14,6 +14,7 @@ const PER_CLUSTER = directive(['deployment', 'cluster'], [count('Requests')]);
 const CERTIFICATE = directive(['deployment'], [count('CertificateDaysLeft')]);
 
 export interface Measures {
+  deployment: string;
   /** A cluster's real write was judged. A probe, a shadow, a dry run or a conversion does not show that writes come through. */
   realReview: boolean;
   denied: boolean;
@@ -27,8 +28,7 @@ export interface Measures {
 /** Adds the members that make a line of JSON count as metrics, in CloudWatch's embedded metric format. */
 export function withMetrics(
   line: string,
-  deployment: string,
-  { realReview, denied, shadow, failed, milliseconds, daysLeft }: Measures,
+  { deployment, realReview, denied, shadow, failed, milliseconds, daysLeft }: Measures,
 ): string {
   const values = JSON.stringify({
     deployment,

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { loadAll } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
+import { lineOf } from '../../shared/lambda/log-line.ts';
 import { portcullis, writeFiles } from '../support/processes.ts';
 import { ownService, ruleSource, WIDGETS } from '../support/service.ts';
 
@@ -59,7 +60,7 @@ test('a rule that throws is traced to its source, in check and in the log', asyn
 
   const lines = [];
   const { handler } = await import(join(folder, 'dist/functions/widget/index.js'));
-  await handler.on({ log: (line) => lines.push(JSON.parse(line)) })({ request: { object: WIDGET } });
+  await handler.on({ log: (entry) => lines.push(JSON.parse(lineOf(entry))) })({ request: { object: WIDGET } });
   expect(lines[0].failure).toMatch(/^TypeError at lib\/size\.ts:2:\d+ at functions\/widget\.ts:5:/);
 });
 

@@ -76,7 +76,7 @@ test('neither silent connections nor a log that nobody reads keep it from ending
 
 test('a log that nobody reads is bounded, and says how many lines it lost once it is read again', async () => {
   const stream = new PassThrough();
-  const log = batchedLog(stream);
+  const log = batchedLog(stream, String);
   for (let count = 0; count < 200; count++) {
     log.write('x'.repeat(100_000));
     log.flush();

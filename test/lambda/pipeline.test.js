@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { anything, lambda, validating } from '../../shared/index.ts';
 import { DEFAULT_DEPLOYMENT } from '../../shared/lambda/deployment.ts';
+import { lineOf } from '../../shared/lambda/log-line.ts';
 import { httpEvent } from '../support/events.ts';
 import { edited } from '../support/objects.ts';
 import { declarationOf, exampleOf } from '../support/paths.ts';
@@ -17,7 +18,7 @@ async function callRule(validate, event) {
   const lines = [];
   const invoke = lambda(validating({ path, resource, schema: anything, validate })).on({
     deployment: () => DEFAULT_DEPLOYMENT,
-    log: (line) => lines.push(JSON.parse(line)),
+    log: (entry) => lines.push(JSON.parse(lineOf(entry))),
   });
   return { response: JSON.parse((await invoke(httpEvent(NAME, exampleOf(NAME), event))).body).response, lines };
 }

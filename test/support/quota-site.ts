@@ -6,6 +6,7 @@ import { router } from '../../infra/gateway/router.ts';
 import { deploymentOf, loadService } from '../../infra/service/service.ts';
 import { connector } from '../../shared/cluster/connector.ts';
 import { readKubeconfig } from '../../shared/cluster/from-file.ts';
+import { lineOf } from '../../shared/lambda/log-line.ts';
 import type { Cluster } from '../../shared/review/cluster.ts';
 import { edited, type Loose } from './objects.ts';
 import { listen, writeFiles } from './processes.ts';
@@ -40,7 +41,7 @@ export async function serveInProcess(site: { folder: string; port: number }, ins
   const route = router(await Promise.all(functions.map(({ name }) => handlerOf(name))), {
     deployment: () => deploymentOf(settings),
     connect: (...args) => instance(connect(...args)),
-    log: (line) => lines.push(JSON.parse(line)),
+    log: (entry) => lines.push(JSON.parse(lineOf(entry))),
   });
   const read = (name: string) => readFileSync(join(site.folder, 'certs', name), 'utf8');
   const tls = { cert: read('tls.crt'), key: read('tls.key'), ca: [read('ca.crt')] };

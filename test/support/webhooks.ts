@@ -1,9 +1,11 @@
 // Calls the built bundles through their front door, with no socket.
+
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { type JsonObject, parseJson, stringifyJson } from '../../shared/kube/json.ts';
 import type { DeployedCluster, Deployment } from '../../shared/lambda/deployment.ts';
 import type { Handler } from '../../shared/lambda/handler.ts';
+import { type LogEntry, lineOf } from '../../shared/lambda/log-line.ts';
 import { type Cluster, offlineCluster } from '../../shared/review/cluster.ts';
 import type { ReviewRequest } from '../../shared/review/codec.ts';
 import { httpEvent } from './events.ts';
@@ -58,7 +60,7 @@ export async function hosted(name: string, { settings, cluster = [], deployment 
       ...deployment,
     }),
     connect: () => (Array.isArray(cluster) ? offlineCluster(cluster) : cluster),
-    log: (line) => lines.push(line),
+    log: (entry: LogEntry) => lines.push(lineOf(entry)),
   });
   return { invoke, lines };
 }
