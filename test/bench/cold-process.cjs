@@ -14,7 +14,8 @@ import(bundle)
       2,
       JSON.stringify({
         milliseconds,
-        mebibytes: process.resourceUsage().maxRSS / 1024,
+        // Not `resourceUsage()`, whose peak starts at that of the process that spawned this one.
+        mebibytes: /VmHWM:\s+(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))[1] / 1024,
         answered,
         start: body.slice(0, 400),
       }),

@@ -11,7 +11,7 @@ import { median, rounded } from './statistics.js';
 import { range, WORKLOADS } from './workloads.js';
 
 const COLD_PROCESS = fileURLToPath(new URL('cold-process.cjs', import.meta.url));
-const COLD_RUNS = 9;
+const COLD_RUNS = 15;
 const DEFAULT_CLUSTER = { name: 'default', featureGates: {}, kubeconfig: 'none' };
 
 /** Medians over fresh processes, each beside one with an empty handler. */
