@@ -17,6 +17,7 @@ const TRY_AGAIN = { ...FULL, headers: { ...FULL.headers, 'retry-after': '1' } };
 const joined = Buffer.allocUnsafeSlow(MAX_BODY_BYTES);
 
 function textOf(chunks: Buffer[]): string {
+  if (chunks.length === 1) return (chunks[0] as Buffer).toString();
   let size = 0;
   for (const chunk of chunks) size += chunk.copy(joined, size);
   return joined.toString('utf8', 0, size);
@@ -35,14 +36,14 @@ export class Bodies {
 
   /** Calls exactly one of the reader's methods. */
   read(request: IncomingMessage, reader: BodyReader): void {
-    const chunks: Buffer[] = [];
+    let chunks: Buffer[] = [];
     let size = 0;
     let kept = 0;
     let refusal: APIGatewayProxyStructuredResultV2 | undefined;
     const release = () => {
       this.held -= kept;
       kept = 0;
-      chunks.length = 0;
+      chunks = [];
     };
 
     // A refused body is read to its end and dropped: a client that is cut off as it sends never sees the answer.
@@ -58,7 +59,7 @@ export class Bodies {
     request.on('end', () => {
       if (refusal) return reader.refused(refusal);
       const body = textOf(chunks);
-      chunks.length = 0;
+      chunks = [];
       reader.whole(body, release);
     });
     request.on('close', () => {

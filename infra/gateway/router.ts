@@ -36,15 +36,16 @@ function targetOf(handler: Handler, host: Host): Target {
 
 /** The routes of both HTTP APIs, on one port. */
 export function router(handlers: Handler[], host: Host): Router {
-  const targets = new Map<string, Target>();
+  const routes = new Map<string, { method: string; routeKey: string; target: Target }>();
   for (const handler of handlers) {
     const target = targetOf(handler, host);
     const { declaration } = target;
+    const method = methodOf(declaration);
     const paths = [
       ...certifiedPaths(declaration),
       ...(fitsTokenDoor(declaration) ? [tokenPath(declaration.path)] : []),
     ];
-    for (const path of paths) targets.set(`${methodOf(declaration)} ${path}`, target);
+    for (const path of paths) routes.set(path, { method, routeKey: `${method} ${path}`, target });
   }
 
   return (method, url) => {
@@ -53,8 +54,9 @@ export function router(handlers: Handler[], host: Host): Router {
     const [, token, behindToken] = /^\/t\/([^/]+)(.*)/.exec(rawPath) ?? [];
     // controller-runtime's probe ends in a slash, which a route on AWS cannot.
     const path = rawPath === '/readyz/' ? '/readyz' : behindToken === undefined ? rawPath : tokenPath(behindToken);
-    const routeKey = `${method} ${path}`;
-    const target = targets.get(routeKey);
-    return target && { target, routeKey, rawPath, rawQueryString: query < 0 ? '' : url.slice(query + 1), token };
+    const route = routes.get(path);
+    if (route?.method !== method) return;
+    const { target, routeKey } = route;
+    return { target, routeKey, rawPath, rawQueryString: query < 0 ? '' : url.slice(query + 1), token };
   };
 }

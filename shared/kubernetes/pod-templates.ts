@@ -1,6 +1,7 @@
 /** Where a Pod is described: in itself, or in the template of a workload. */
 import type { Container, PodTemplateSpec } from 'kubernetes-types/core/v1.js';
 import type { Field } from '../kube/field.js';
+import type { JsonObject } from '../kube/json.js';
 import {
   allOf,
   anyOf,
@@ -67,13 +68,17 @@ export function podIn(object: Field<unknown>): Field<PodTemplateSpec> {
 
 export function containersIn(pod: Field<PodTemplateSpec>): Field<Container>[] {
   const spec = pod.at('spec');
-  return [
-    ...spec.at('initContainers').items(),
-    ...spec.at('containers').items(),
-    ...spec.at('ephemeralContainers').items(),
-  ];
+  return spec
+    .at('initContainers')
+    .items()
+    .concat(spec.at('containers').items(), spec.at('ephemeralContainers').items());
 }
 
 /** The input is made for this one call. To copy it with a spread would take longer than most rules do. */
-export const withPod = (input: object, pod: Field<PodTemplateSpec>, containers: unknown): object =>
-  Object.assign(input, { metadata: pod.at('metadata'), spec: pod.at('spec'), containers });
+export function withPod(input: object, pod: Field<PodTemplateSpec>, containers: unknown): object {
+  const members = input as JsonObject;
+  members.metadata = pod.at('metadata');
+  members.spec = pod.at('spec');
+  members.containers = containers;
+  return members;
+}

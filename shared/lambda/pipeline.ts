@@ -5,6 +5,7 @@ import { offlineCluster, unreachableCluster } from '../review/cluster.js';
 import { decodeBody } from '../review/codec.js';
 import type { Declaration } from '../review/declaration.js';
 import { run, type Surroundings, verdictOnError } from '../review/runner.js';
+import type { Verdict } from '../review/verdict.js';
 import type { Webhook } from '../review/webhook.js';
 import { type Caller, certifiedCaller, Stranger, tokenCaller } from './caller.js';
 import { DEFAULT_DEPLOYMENT } from './deployment.js';
@@ -56,20 +57,23 @@ export function connectorOf(exchange: Exchange, { cluster }: Caller, host: Host)
 
 export const applyRule =
   (webhook: Webhook, host: Host) =>
-  async (_event: unknown, { exchange }: PipelineContext): Promise<Reply> => {
+  (_event: unknown, { exchange }: PipelineContext): Reply | Promise<Reply> => {
     const { door, review, caller, deadline } = exchange;
     if (!caller) throw new Error('the caller was not identified');
-    if (review?.request) {
-      if (door === 'bare') review.request.dryRun = true;
-      exchange.verdict = await run(webhook, review.request, {
-        settings: caller.cluster,
-        deadline,
-        connect: connectorOf(exchange, caller, host),
-        shadow: door === 'shadow',
-        showsErrors: door === 'bare',
-      });
-    } else exchange.verdict = review?.refusal ?? {};
-    return reply(exchange);
+    const answer = (verdict: Verdict) => {
+      exchange.verdict = verdict;
+      return reply(exchange);
+    };
+    if (!review?.request) return answer(review?.refusal ?? {});
+    if (door === 'bare') review.request.dryRun = true;
+    const verdict = run(webhook, review.request, {
+      settings: caller.cluster,
+      deadline,
+      connect: connectorOf(exchange, caller, host),
+      shadow: door === 'shadow',
+      showsErrors: door === 'bare',
+    });
+    return verdict instanceof Promise ? verdict.then(answer) : answer(verdict);
   };
 
 const FAILED_REPLY = plainReply(500, 'the webhook failed: its log tells where');

@@ -16,7 +16,7 @@ export function exemptNamespaces(declaration: AdmissionDeclaration, { rules }: R
   const { path, resources, systemNamespaces } = declaration;
   const chosen = rules?.[path]?.except?.namespaces ?? [];
   if (systemNamespaces || resources.every(({ group }) => isCustomGroup(group))) return chosen;
-  return [...new Set([...SYSTEM_NAMESPACES, ...chosen])];
+  return chosen.length === 0 ? SYSTEM_NAMESPACES : [...new Set([...SYSTEM_NAMESPACES, ...chosen])];
 }
 
 export function exemptUsers({ path }: AdmissionDeclaration, { rules }: RuleSettings): Condition {
