@@ -4,7 +4,8 @@
  */
 import { setFlagsFromString } from 'node:v8';
 
-const YOUNG_GENERATION = '--max-semi-space-size=8';
+/** Of one size, for under small requests V8 would shrink it, and then collect it eight times as often. */
+const YOUNG_GENERATION = ['--min-semi-space-size=8', '--max-semi-space-size=8'];
 
 /** From Node 22.15 on. It replaces the program, and keeps the process's id and its standard streams. */
 const { execve } = process as { execve?(file: string, words: string[], env: object): never };
@@ -13,9 +14,9 @@ const isChosen = /semi.space/.test(`${process.execArgv} ${process.env.NODE_OPTIO
 // Windows has no such call, and a process manager's channel would not outlast it.
 const canRestart = process.platform !== 'win32' && !process.channel;
 
-// V8 reads this flag only as it starts.
+// V8 reads these flags only as it starts.
 if (canRestart && !isChosen) {
-  const words = [process.argv0, YOUNG_GENERATION, ...process.execArgv, ...process.argv.slice(1)];
+  const words = [process.argv0, ...YOUNG_GENERATION, ...process.execArgv, ...process.argv.slice(1)];
   execve?.(process.execPath, words, process.env);
 }
 
