@@ -6,9 +6,10 @@ import { type JsonObject, sameJson } from '../kube/json.js';
 import { validating } from '../review/admission.js';
 import type { ReviewRequest } from '../review/codec.js';
 import { keepFaults } from '../review/conclude.js';
-import { allOf, anyOf } from '../review/conditions/condition.js';
+import { allOf, anyOf, changed } from '../review/conditions/condition.js';
 import { holds } from '../review/conditions/holds.js';
 import type { AnyParameters, Kind, Rule, RuleInput, Write } from '../review/rule.js';
+import { swayingMembers } from '../review/swaying.js';
 import type { Verdict } from '../review/verdict.js';
 import type { RuleContext, Webhook } from '../review/webhook.js';
 import { pods } from './kinds.js';
@@ -38,12 +39,13 @@ export interface PodValidation<P = AnyParameters> extends RuleInput<P> {
 export function validatingPods<P = AnyParameters>(
   definition: PodDefinition<P> & { validate: Rule<PodValidation<P>> },
 ): Webhook {
-  const { validate, onlyIf = true } = definition;
+  const { validate, onlyIf = true, objectSelector, onlyWithLabel } = definition;
+  const comesUnderRule = swayingMembers({ needed: onlyIf, objectSelector, onlyWithLabel }).map(changed);
   const { declaration, answer } = validating<never, never, Write, P, Kind<unknown>>({
     resources: POD_KINDS,
     ...definition,
     // Without a function there is nothing to do, which the build reports.
-    onlyIf: typeof validate === 'function' && allOf(anyOf(describesNewPods, changesPod), onlyIf),
+    onlyIf: typeof validate === 'function' && allOf(anyOf(describesNewPods, changesPod, ...comesUnderRule), onlyIf),
     validate(input) {
       const pod = podIn(input.object);
       return validate(withPod(input, pod, containersIn(pod)) as PodValidation<P>);

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { declarationFaults } from '../../infra/build/declaration-schema.ts';
+import { where } from '../../shared/index.ts';
 import { mutatingPods, validatingPods } from '../../shared/kubernetes/index.ts';
 import { review } from '../../shared/testing.ts';
 import { FOREIGN, OURS, POD_SPEC_PATHS, podSpec, workload } from '../support/own-rules.ts';
@@ -31,6 +32,17 @@ describe('validatingPods', () => {
       oldObject: workload(kind, podSpec(FOREIGN)),
     });
     expect(fields).toEqual([`${POD_SPEC_PATHS[kind]}.containers[0].image`]);
+  });
+
+  test.each([
+    ['object selector', { objectSelector: { matchLabels: { team: 'other' } } }],
+    ['onlyIf', { onlyIf: where.at(['metadata', 'labels', 'team'], where.oneOf('other')) }],
+  ])('a workload is judged when a label brings it under the %s, and not for any other', async (_, scope) => {
+    const scoped = validatingPods({ path: '/rule', ...scope, validate: ({ spec }) => spec.forbidden('is refused') });
+    const labelled = (labels) => workload('Deployment', podSpec(OURS), { labels });
+    const inside = labelled({ team: 'other' });
+    expect((await review(scoped, inside, { oldObject: labelled({}) })).allowed).toBe(false);
+    expect((await review(scoped, labelled({ team: 'other', a: 'b' }), { oldObject: inside })).called).toBe(false);
   });
 
   test('a label that puts an unchanged member at fault is refused', async () => {
