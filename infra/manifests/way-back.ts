@@ -110,7 +110,7 @@ export const removeRights = (script: Script, owner: Owner): void =>
 
 /** `crds` are those whose conversion Portcullis can take over. */
 export function uninstallScript(owner: Owner, crds: string[]): Script {
-  const script = new Script('uninstall', 'Removes all that Portcullis added to the cluster, its token included.');
+  const script = new Script('uninstall', 'Removes what Portcullis added, its token included, but not the namespace.');
   const stop = script.stop(
     "the cluster still calls Portcullis in the original's place. First run roll-back.sh, or the original's installer.",
   );
@@ -125,6 +125,6 @@ export function uninstallScript(owner: Owner, crds: string[]): Script {
   const { name, namespace } = ACCOUNT;
   removeRights(script, owner);
   removeOwn(script, owner, 'secrets,serviceaccounts', name, `--namespace=${namespace}`);
-  removeOwn(script, owner, 'namespaces', namespace, '--wait=false');
+  // The namespace stays, for to delete it would also delete a standby and whatever else people keep in it.
   return script;
 }

@@ -33,7 +33,7 @@ test("uninstalling one service leaves another's account and token alone", async 
   expect(await run(team, 'uninstall')).not.toContain('No resources found');
   expect(await account()).toEqual(['ClusterRole', 'ClusterRoleBinding', 'Secret', 'ServiceAccount', 'Namespace']);
   expect(await run(platform, 'uninstall')).toContain('serviceaccount/portcullis');
-  expect(await account()).toEqual([]);
+  expect(await account()).toEqual(['Namespace']);
 });
 
 test('the context that a way back was saved from is the default of the scripts', async () => {

@@ -258,8 +258,7 @@ describe('the cut-over stops', () => {
   });
 });
 
-// Last, for without a controller manager the namespace never finishes ending.
-test('uninstalling waits for the way back, and then leaves nothing', async () => {
+test('uninstalling waits for the way back, and then leaves only the namespace, with what others keep in it', async () => {
   writeFiles(site.folder, ownRule('validate-own'));
   await cutOver(live());
   await expect(run('uninstall')).rejects.toThrow('First run roll-back.sh');
@@ -269,5 +268,7 @@ test('uninstalling waits for the way back, and then leaves nothing', async () =>
   await run('uninstall');
   expect(await state()).toEqual(before);
   const kinds = 'clusterroles,clusterrolebindings,secrets,serviceaccounts,namespaces';
-  expect(await get(kinds, '-A', '-l', 'portcullis.service')).toMatchObject([{ status: { phase: 'Terminating' } }]);
+  expect(await get(kinds, '-A', '-l', 'portcullis.service')).toMatchObject([
+    { kind: 'Namespace', status: { phase: 'Active' } },
+  ]);
 });
