@@ -9,7 +9,8 @@ const MAX_LOGGED_FIELDS = 5;
 
 /** A map's keys are part of the object's contents. */
 const placeOf = ({ path }: Fault) => formatPath(path.map((step) => (typeof step === 'object' ? { key: '*' } : step)));
-const brief = (text: string | null | undefined) => (text ? shorten(text) : undefined);
+/** Always text, whatever a rule has put there, so that making the line cannot fail. */
+const brief = (value: unknown) => (value ? shorten(String(value)) : undefined);
 
 /** What is known of one request. It says which object was judged and where it was at fault, never what it holds. */
 export interface LogEntry {
@@ -60,7 +61,7 @@ function fieldsOf(exchange: Exchange, { path, type }: Declaration) {
     name: brief(review?.request?.name),
     allowed: verdict !== undefined && !denial,
     code: denial?.code,
-    reason: denial?.reason,
+    reason: brief(denial?.reason),
     fields: denial?.faults.slice(0, MAX_LOGGED_FIELDS).map(placeOf).filter(Boolean),
     patched: verdict?.patch ? true : undefined,
     warnings: verdict?.warnings?.length || undefined,

@@ -108,3 +108,11 @@ test.each([
   expect(lines).toHaveLength(1);
   expect(lines[0] + reply.body).not.toContain(SECRET);
 });
+
+test('whatever a rule leaves in its reason or in the request, the log gets text', async () => {
+  const { lines } = await callRule(({ request }) => {
+    request.name = request;
+    return { code: 400, reason: 2n ** 60n };
+  });
+  expect(lines).toMatchObject([{ name: '[object Object]', code: 400, reason: String(2n ** 60n) }]);
+});
