@@ -2,7 +2,7 @@ import { isObject } from '../kube/json.js';
 import type { Condition } from './conditions/condition.js';
 
 /**
- * A schema as data. From it `reads` is checked and a match condition made, and a function sees that an object fits.
+ * A schema as a plain tree. From it `reads` is checked and a match condition made, and a function sees that an object fits.
  * One with no member says nothing.
  */
 export interface Outline {

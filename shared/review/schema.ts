@@ -65,16 +65,15 @@ export const checkedBy = <T>(misfitIn: MisfitFinder) =>
 
 /** Not `z.record`, which passes over a key named `__proto__`: to Kubernetes that is a name like any other. */
 export const map = <T>(values: Schema<T>) =>
-  outlined<Record<string, T | null | undefined>>({ values: outlineOf(values) }, () => {
-    const misfitIn = misfitFinder(values);
-    return checking((value) => {
+  outlined<Record<string, T | null | undefined>>({ values: outlineOf(values) }, () =>
+    checking((value) => {
       if (!isObject(value)) return { path: [], detail: 'expected an object' };
       for (const key of Object.keys(value)) {
-        const fault = value[key] === null ? undefined : misfitIn(value[key]);
+        const fault = value[key] === null ? undefined : firstMisfit(values, value[key]);
         if (fault) return { ...fault, path: [{ key }, ...fault.path] };
       }
-    });
-  });
+    }),
+  );
 
 /** A number or string that must pass a test. Its fault shows the value. */
 export const scalar = <T>(passes: (value: unknown) => boolean, expected: string, fits?: Condition) =>
@@ -94,14 +93,15 @@ export const int64 = scalar<number | bigint>(isInt64, 'a 64-bit integer', is('in
 /** Returns a function that finds the first place where a value does not fit the schema. */
 export function misfitFinder(schema: Schema): MisfitFinder {
   const outline = outlineOf(schema);
-  return (value) => {
-    if (fitsOutline(outline, value)) return;
-    const [issue] = z.safeParse(schema, value, { ...FIRST_ISSUE, error: z.inEnglish }).error?.issues ?? [];
-    if (!issue) return;
-    const path = issue.path as Step[];
-    const { fault, shown } = (issue.code === 'custom' && issue.params) || {};
-    if (fault) return { type: 'FieldValueInvalid', ...fault, path: [...path, ...fault.path] };
-    const detail = issue.message.replace(/^Invalid input: /, '');
-    return { path, type: 'FieldValueInvalid', value: shown && issue.input, detail };
-  };
+  return (value) => (fitsOutline(outline, value) ? undefined : firstMisfit(schema, value));
+}
+
+function firstMisfit(schema: Schema, value: unknown): Fault | undefined {
+  const [issue] = z.safeParse(schema, value, { ...FIRST_ISSUE, error: z.inEnglish }).error?.issues ?? [];
+  if (!issue) return;
+  const path = issue.path as Step[];
+  const { fault, shown } = (issue.code === 'custom' && issue.params) || {};
+  if (fault) return { type: 'FieldValueInvalid', ...fault, path: [...path, ...fault.path] };
+  const detail = issue.message.replace(/^Invalid input: /, '');
+  return { path, type: 'FieldValueInvalid', value: shown && issue.input, detail };
 }

@@ -39,3 +39,11 @@ test("a value passes a schema's outline exactly if zod accepts it, and has a fau
     }),
   );
 });
+
+test('a misfit deep inside maps is looked at twice, whatever the depth', () => {
+  let looks = 0;
+  let [schema, value] = [z.string().check(z.refine(() => !++looks)), 'leaf'];
+  for (let depth = 0; depth < 10; depth++) [schema, value] = [map(z.optional(schema)), { a: value }];
+  expect(misfitFinder(schema)(value).path).toHaveLength(10);
+  expect(looks).toBe(2);
+});
