@@ -48,9 +48,12 @@ export async function buildFunctions(root: string): Promise<Catalog> {
   );
   if (misnamed)
     throw new UsageError(`functions/${misnamed}: a function needs a name of its own, made of a-z, 0-9 and hyphens.`);
-  for (const { name } of readCatalog(root)?.functions ?? []) {
+  const former = readCatalog(root);
+  for (const { name } of former?.functions ?? []) {
     if (!names.includes(name)) rmSync(functionFolder(root, name), { recursive: true, force: true });
   }
+  // Until this build has passed, the bundles are those of no sources.
+  if (former) writeFileSync(catalogFile(root), JSON.stringify({ ...former, sources: [] }));
 
   const { metafile } = await build({
     ...BUNDLE,

@@ -1,4 +1,5 @@
 // What the build makes of a team's own functions. It checks no types, and takes plain JavaScript.
+import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadAll } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
@@ -97,4 +98,15 @@ describe('a suite with a setting and a gate of its own', () => {
     settle({ largestSize: 5 });
     expect(await check(folder)).toMatchObject({ code: 2, stderr: expect.stringContaining('largestSize') });
   });
+});
+
+test('a bundle that was refused is built again, even if its source comes back as it once was', async () => {
+  const folder = ownService({ 'functions/validate-widget.ts': ruleSource('') });
+  const [source, aside] = [join(folder, 'functions/validate-widget.ts'), join(folder, 'aside.ts')];
+  expect((await check(folder)).code).toBe(0);
+  renameSync(source, aside);
+  writeFiles(folder, { 'functions/validate-widget.ts': ruleSource('bogus: 1, validate: () => false') });
+  expect((await check(folder)).stderr).toContain('bogus');
+  renameSync(aside, source);
+  expect((await check(folder)).code).toBe(0);
 });
