@@ -1,6 +1,7 @@
 import type { Declaration } from '../../shared/review/declaration.js';
 import { UsageError } from '../terminal/usage-error.js';
-import { type FunctionEntry, readCatalog } from './catalog.js';
+import { buildApart } from './build-apart.js';
+import { type FunctionEntry, readCatalog, sourcesIn } from './catalog.js';
 import { functionsIn } from './fresh.js';
 import { PACKAGE_ROOT } from './package-info.js';
 
@@ -26,6 +27,7 @@ export async function availableFunctions(service: string | undefined): Promise<F
 export async function knownDeclarations(service: string | undefined): Promise<Declaration[]> {
   const builtIn = readCatalog(PACKAGE_ROOT)?.functions ?? [];
   const isOwn = service !== undefined && service !== PACKAGE_ROOT;
-  const own = isOwn ? (readCatalog(service)?.functions ?? (await functionsIn(service).catch(() => []))) : [];
+  if (isOwn && !readCatalog(service) && sourcesIn(service).length > 0) await buildApart(service).catch(() => {});
+  const own = (isOwn && readCatalog(service)?.functions) || [];
   return [...builtIn, ...own].map(({ declaration }) => declaration);
 }

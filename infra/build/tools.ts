@@ -58,7 +58,7 @@ export async function buildTools(): Promise<void> {
       cli: 'infra/cli/main.ts',
       heap: 'infra/serve/heap.ts',
       plugin: 'infra/serverless/plugin.ts',
-      'build-apart': 'infra/serve/build-apart.ts',
+      'build-apart': 'infra/build/build-apart.ts',
     },
     // Written out, `import.meta` would make the stand-in an ES module.
     define: { PORTCULLIS_BUNDLE_URL: 'import.meta.url' },

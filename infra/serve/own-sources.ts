@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import { buildApart } from '../build/build-apart.js';
 import { readCatalog, sourcesIn } from '../build/catalog.js';
 import { isFresh } from '../build/fresh.js';
 import { PACKAGE_ROOT } from '../build/package-info.js';
@@ -13,7 +14,7 @@ export class OwnSources {
   async build(folder: string | undefined): Promise<void> {
     this.folder = folder === PACKAGE_ROOT ? undefined : folder;
     if (!folder || this.entryFiles().length === 0) return;
-    if (!isFresh(folder)) await (await import('./build-apart.js')).buildApart(folder);
+    if (!isFresh(folder)) await buildApart(folder);
     this.imported = Object.keys(readCatalog(folder)?.stamps ?? {}).map((file) => resolve(folder, file));
   }
 

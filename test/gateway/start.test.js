@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { startServe } from '../support/https.ts';
 import { BIN, ROOT } from '../support/paths.ts';
-import { launch, scratch, writeFiles } from '../support/processes.ts';
+import { launch, portcullis, scratch, writeFiles } from '../support/processes.ts';
+import { ownService, ruleSource } from '../support/service.ts';
 
 describe.runIf(process.execve && process.platform === 'linux')("the bound on V8's young generation", () => {
   async function boundsOf(nodeFlags, env) {
@@ -49,4 +50,19 @@ test('a setting that an own suite has declared since the last build is taken at 
     'functions/validate-toy.ts': rule({ mostToys: { type: 'integer', summary: 'how many toys' } }),
   });
   expect((await startServe(folder)).log()).toContain('Serving 2 functions');
+});
+
+test('a process that a rule leaves behind, holding on to stderr, does not hold up the start', async () => {
+  const before = `import { spawn } from 'node:child_process';
+    if (process.argv[2] !== 'serve') spawn('sh', ['-c', 'while echo >&2; do sleep 1; done'], { stdio: 'inherit' });`;
+  const folder = ownService({ 'functions/validate-widget.ts': ruleSource('', { before }) });
+  expect((await startServe(folder)).log()).toContain('Serving 2 functions');
+});
+
+test('a rule that ends the process as it loads is named as the cause, at the very first start too', async () => {
+  const folder = ownService({ 'functions/validate-widget.ts': ruleSource('', { before: 'process.exit(0);' }) });
+  expect(await portcullis(folder, ['serve', '--secure-port=0'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('ends the process'),
+  });
 });

@@ -4,13 +4,13 @@
  * exits as it loads would take every webhook with it.
  */
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { fileURLToPath } from 'node:url';
-import { functionsIn } from '../build/fresh.js';
+import { join } from 'node:path';
 import { messageOf, UsageError } from '../terminal/usage-error.js';
+import { functionsIn } from './fresh.js';
+import { PACKAGE_ROOT } from './package-info.js';
 
 /** By name, because the command's bundle has this code too. */
-const THIS_FILE = fileURLToPath(new URL('build-apart.js', import.meta.url));
+const THIS_FILE = join(PACKAGE_ROOT, 'dist/tools/build-apart.js');
 const LIMIT_SECONDS = 60;
 const MAX_SAID = 100_000;
 /** Says that the build came to its end, which an exit code that a rule may have chosen does not. */
@@ -18,18 +18,22 @@ const DONE = '\0built';
 
 export async function buildApart(folder: string): Promise<void> {
   // One pipe only: more kinds of stream would slow Node's code for the webhooks' sockets by a twentieth, for good.
-  const child = spawn(process.execPath, [THIS_FILE, folder], {
-    stdio: ['ignore', 'ignore', 'pipe'],
-    timeout: LIMIT_SECONDS * 1000,
-    killSignal: 'SIGKILL',
-  });
+  const child = spawn(process.execPath, [THIS_FILE, folder], { stdio: ['ignore', 'ignore', 'pipe'] });
+  const limit = AbortSignal.timeout(LIMIT_SECONDS * 1000);
   let said = '';
-  child.stderr.setEncoding('utf8').on('data', (text: string) => {
-    said = (said + text).slice(-MAX_SAID);
+  // A process that a rule has started may keep the pipe open, so its end is not waited for.
+  await new Promise((resolve, reject) => {
+    limit.onabort = resolve;
+    child.on('close', resolve).on('error', reject);
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      said = said.slice(-MAX_SAID) + text;
+      if (said.includes(DONE)) resolve(undefined);
+    });
   });
-  await once(child, 'close');
-  if (said.endsWith(DONE)) return;
-  const cause = child.killed ? `takes more than ${LIMIT_SECONDS} s to load` : 'ends the process as it loads';
+  child.kill('SIGKILL');
+  child.stderr.destroy();
+  if (said.includes(DONE)) return;
+  const cause = limit.aborted ? `takes more than ${LIMIT_SECONDS} s to load` : 'ends the process as it loads';
   throw new UsageError(said.trim() || `A file in functions/ ${cause}.`);
 }
 
