@@ -1,28 +1,15 @@
 // Times 180 bindings that a quota holds back, one after another, 30 ms from a real apiserver, as karmada-scheduler
 // retries them. Usage: node --import tsx test/bench/refusals.js [the bin/portcullis.js of another build]...
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { startServe } from '../support/https.ts';
-import { edited } from '../support/objects.ts';
 import { BIN } from '../support/paths.ts';
-import { cleanUp, freePort, writeFiles } from '../support/processes.ts';
-import { collectionOf, createSite, manifestOf, mergePatch, relay, untilInForce } from '../support/site.ts';
+import { cleanUp, freePort } from '../support/processes.ts';
+import { BINDING, createQuotaSite, QUOTA } from '../support/quota-site.ts';
+import { collectionOf, manifestOf, mergePatch, relay, untilInForce } from '../support/site.ts';
 
-const QUOTA = 'validate-federatedresourcequota';
-const BINDING = 'validate-resourcebinding';
 const HELD_BACK = 180;
 const ONE_WAY = { delay: 15 };
 
-const prod = {
-  suites: ['karmada'],
-  featureGates: { FederatedQuotaEnforcement: true },
-  kubeconfig: { file: 'prod.json' },
-};
-const site = await createSite({ clusters: { prod } });
-const plane = await site.join('prod');
-const kubeconfig = JSON.parse(readFileSync(join(site.folder, 'prod.json'), 'utf8'));
-const server = `https://127.0.0.1:${await relay([Number(new URL(plane.url).port)], ONE_WAY)}`;
-writeFiles(site.folder, { 'prod.json': edited(kubeconfig, { 'clusters[0].cluster.server': server }) });
+const { site, plane } = await createQuotaSite(2 * ONE_WAY.delay);
 const port = await freePort();
 await relay([port], { port: site.port, ...ONE_WAY });
 

@@ -1,5 +1,4 @@
 // Calls the built bundles through their front door, with no socket.
-
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { type JsonObject, parseJson, stringifyJson } from '../../shared/kube/json.ts';

@@ -1,5 +1,4 @@
 /** Kubernetes' functions for addresses, networks and URLs. */
-
 import { isIP, SocketAddress } from 'node:net';
 import { addTo } from '../../../shared/kube/multimap.js';
 import { withoutBrackets } from '../../live/host.js';
