@@ -5,6 +5,7 @@ import { makeCertificates, startControlPlane } from '../support/control-plane.ts
 import { httpEvent } from '../support/events.ts';
 import { client, startServe, tlsOf } from '../support/https.ts';
 import { exampleFiles, namespace, OURS, objectOf } from '../support/own-rules.ts';
+import { ROOT } from '../support/paths.ts';
 import { freePort, launch, scratch } from '../support/processes.ts';
 import { ownService } from '../support/service.ts';
 import { coldStart } from './functions.js';
@@ -13,8 +14,8 @@ import { round } from './race.js';
 import { median, rounded } from './statistics.js';
 
 const RULES = { 'validate-images': '/validate/race', 'mutate-sidecar': '/mutate/race' };
-/** Both are compiled as they run, which takes thousands of requests. */
-const WARM_UP_REQUESTS = 5000;
+/** V8 compiles both as they run, and is done with that only after some 15,000 requests. */
+const WARM_UP_REQUESTS = 20_000;
 const ROUNDS = 9;
 
 /** Pepr answers only once it has a store in a cluster. */
@@ -59,6 +60,14 @@ async function startPepr(installed, certs, kubeconfig) {
   return { pid: child.pid, send };
 }
 
+async function startBare(certs, review) {
+  const port = await freePort();
+  const { child, ready } = launch(process.execPath, [join(ROOT, 'test/bench/bare-server.js'), certs, port]);
+  const send = client(`https://127.0.0.1:${port}`, tlsOf(certs));
+  await ready(() => send('/', review));
+  return { pid: child.pid, send };
+}
+
 /** With the defaults and managed fields that an apiserver adds. */
 async function reviewOf(plane, containers, image) {
   const { json: object } = await plane.api('/api/v1/namespaces/default/pods?dryRun=All', podOf(containers, image));
@@ -95,6 +104,7 @@ export async function racePepr(installed) {
     await reviewOf(plane, 24, OURS),
     await reviewOf(plane, 1, 'foreign'),
   ];
+  const bare = await startBare(certs, small);
 
   const table = {};
   for (const [name, peprPath] of Object.entries(RULES)) {
@@ -105,17 +115,20 @@ export async function racePepr(installed) {
     for (const [{ send }, path] of racers) {
       const { allowed, patch = '' } = (await send(path, foreign)).json.response;
       if (allowed && !atob(patch).includes('log-shipper')) throw new Error(`${path} does not apply its rule.`);
-      for (let count = 0; count < WARM_UP_REQUESTS; count++) await send(path, small);
     }
+    racers.push([bare, '/']);
+    for (const [{ send }, path] of racers)
+      for (let count = 0; count < WARM_UP_REQUESTS; count++) await send(path, small);
     for (const body of [small, large]) {
       const cpu = racers.map(() => []);
       for (let count = 0; count < ROUNDS; count++)
         for (const [index, [server, path]] of racers.entries()) cpu[index].push((await round(server, path, body)).cpu);
-      const [own, theirs] = cpu.map(median);
+      const [own, theirs, least] = cpu.map(median);
       table[`${name}, ${rounded(body.length / 1000, 0)} KB`] = {
         'CPU µs': rounded(own, 0),
         "Pepr's": rounded(theirs, 0),
         'CPU ×': rounded(theirs / own),
+        'a bare server ×': rounded(theirs / least),
       };
     }
     const bundle = join(folder, 'dist/functions', name, 'index.js');
