@@ -1,6 +1,6 @@
 /**
- * Keeps `serve`'s heap near the size of what is alive in it. Left alone, V8 lets garbage pile up in step with the
- * machine's memory, and requests leave nothing else behind. The command runs this before it loads any other code.
+ * Keeps the heap of `serve` and `audit` near the size of what is alive in it. Left alone, V8 lets garbage pile up in
+ * step with the machine's memory, and they leave nothing else behind. The command runs this before any other code.
  */
 import { setFlagsFromString } from 'node:v8';
 
