@@ -17,11 +17,7 @@ describe.runIf(process.execve && process.platform === 'linux')("the bound on V8'
   }
 
   test("is set in the same process, beside the operator's other flags", async () => {
-    expect(await boundsOf(['--no-deprecation'])).toEqual([
-      '--min-semi-space-size=8',
-      '--max-semi-space-size=8',
-      '--no-deprecation',
-    ]);
+    expect(await boundsOf(['--no-deprecation'])).toEqual(['--max-semi-space-size=8', '--no-deprecation']);
   });
 
   test("is the operator's, if they give one", async () => {
